@@ -3,16 +3,19 @@
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty
 from typing import Any, Literal
 
+import psutil
 from jupyter_client.blocking.client import BlockingKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
+from jupyter_client.provisioning.local_provisioner import LocalProvisioner
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = (ROOT / os.environ.get("CARGO_TARGET_DIR", "target")).resolve()
@@ -81,8 +84,8 @@ class Cell:
 
     @property
     def displays(self) -> list[Bundle]:
-        """The MIME bundle of each display_data."""
-        return [c["data"] for c in self.contents("display_data")]
+        """The MIME bundle of each display_data, other than passing lines of progress."""
+        return [c["data"] for c in self.contents("display_data") if not c.get("transient")]
 
     @property
     def result(self) -> str | None:
@@ -93,8 +96,8 @@ class Cell:
     @property
     def text(self) -> str:
         """The text/plain form of every display and result."""
-        rich = self.contents("display_data") + self.contents("execute_result")
-        return "\n".join(c["data"]["text/plain"] for c in rich)
+        bundles = self.displays + [c["data"] for c in self.contents("execute_result")]
+        return "\n".join(bundle["text/plain"] for bundle in bundles)
 
     @property
     def traceback(self) -> str:
@@ -131,6 +134,22 @@ def parent_id(message: Message) -> str | None:
     return msg_id
 
 
+def wait_until(condition: Callable[[], object], what: str) -> None:
+    """Poll for something that no message announces."""
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {TIMEOUT} s for {what}")
+        time.sleep(0.05)
+
+
+def has_ended(process: psutil.Process) -> bool:
+    try:
+        return not process.is_running() or bool(process.status() == psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return True
+
+
 @dataclass
 class Kernel:
     """A running kernel and a client connected to it."""
@@ -162,7 +181,7 @@ class Kernel:
     def submit(self, code: str, **options: Any) -> str:
         """Send a cell without waiting, and return the request's id."""
         options.setdefault("allow_stdin", False)
-        return self.client.execute(code, **options)
+        return str(self.client.execute(code, **options))
 
     def finish(self, msg_id: str) -> Cell:
         """Wait for a shell request's idle status and its reply."""
@@ -200,6 +219,26 @@ class Kernel:
             message = self.receive(self.client.get_shell_msg)
             self._replies[parent_id(message)] = message
         return self._replies.pop(msg_id)
+
+    def processes(self) -> list[psutil.Process]:
+        """The kernel's process, then all its descendants."""
+        assert isinstance(self.manager.provisioner, LocalProvisioner)
+        root = psutil.Process(self.manager.provisioner.pid)
+        return [root, *root.children(recursive=True)]
+
+    def wait_for_spin(self) -> None:
+        """Wait until a process of the kernel's has burnt more CPU time than any build takes."""
+        first_seen: dict[int, float] = {}
+
+        def spinning() -> bool:
+            for process in self.processes():
+                with suppress(psutil.NoSuchProcess):
+                    used = process.cpu_times().user
+                    if used - first_seen.setdefault(process.pid, used) > 1.5:
+                        return True
+            return False
+
+        wait_until(spinning, "an endless loop to run")
 
     def receive(self, get: Callable[..., Message]) -> Message:
         """Wait for a channel's next message, but not for a dead kernel's."""
