@@ -1,0 +1,75 @@
+//! Named buffers.
+
+use crate::Result;
+use crate::wire::Message;
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+/// One of the notebook's buffers. The handle holds only its name, so it always sees the current
+/// contents.
+///
+/// `T` is a number, an array of them (`[f32; 4]` is a `float4`), or a `#[repr(C)]` struct of those.
+/// The device can write any bits, so it must not hold a `bool`, an enum or a reference.
+pub struct Buffer<T> {
+    name: String,
+    /// `Cell` keeps `&Buffer` apart from plain values: see [`crate::Argument`].
+    element: PhantomData<Cell<T>>,
+}
+
+/// Makes a buffer, or replaces the one with this name.
+#[track_caller]
+pub fn buffer<T: Copy>(name: &str, values: &[T]) -> Result<Buffer<T>> {
+    Message::request("buffer").with(name).then(values_of(values)).ask()?;
+    Ok(Buffer { name: name.to_owned(), element: PhantomData })
+}
+
+/// A buffer that exists already, such as one made by `%buffer`.
+#[track_caller]
+pub fn get<T: Copy>(name: &str) -> Result<Buffer<T>> {
+    Message::request("get").with(name).then(values_of::<T>(&[])).ask()?;
+    Ok(Buffer { name: name.to_owned(), element: PhantomData })
+}
+
+impl<T: Copy> Buffer<T> {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Copies the contents out.
+    #[track_caller]
+    pub fn read(&self) -> Result<Vec<T>> {
+        let bytes =
+            Message::request("read").with(self.name()).then(values_of::<T>(&[])).ask()?.bytes();
+        // SAFETY: each chunk is as long as a `T`, and any bits make a `T`, as `Buffer` demands.
+        Ok(bytes
+            .chunks_exact(size_of::<T>())
+            .map(|chunk| unsafe { chunk.as_ptr().cast::<T>().read_unaligned() })
+            .collect())
+    }
+
+    /// Replaces the contents with as many new values.
+    #[track_caller]
+    pub fn write(&self, values: &[T]) -> Result<()> {
+        Message::request("write").with(self.name()).then(values_of(values)).ask().map(drop)
+    }
+}
+
+impl<T> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        Buffer { name: self.name.clone(), element: PhantomData }
+    }
+}
+
+impl<T> std::fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Buffer<{}>({:?})", std::any::type_name::<T>(), self.name)
+    }
+}
+
+/// The type's name, its size, and the values' bytes.
+pub(crate) fn values_of<T: Copy>(values: &[T]) -> Message {
+    // SAFETY: the bytes are those of `values`. Padding among them is only copied and sent on.
+    let bytes =
+        unsafe { std::slice::from_raw_parts(values.as_ptr().cast::<u8>(), size_of_val(values)) };
+    Message::default().with(std::any::type_name::<T>()).with(size_of::<T>().to_string()).with(bytes)
+}

@@ -1,0 +1,65 @@
+//! The `clbook` command.
+
+mod doctor;
+mod kernelspec;
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+use clbook_notebook::Notebook;
+use clbook_protocol::{About, LanguageInfo};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// A Jupyter kernel for learning OpenCL.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Register this program with Jupyter, as the kernel `clbook`
+    Install(kernelspec::Place),
+    /// Remove that registration
+    Uninstall(kernelspec::Place),
+    /// Try each part, and say how to mend what does not work
+    Doctor,
+    /// Serve a notebook; Jupyter runs this
+    Kernel { connection_file: PathBuf },
+    #[command(name = clbook_device::worker::SUBCOMMAND, hide = true)]
+    Worker,
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Install(place) => kernelspec::install(&place),
+        Command::Uninstall(place) => kernelspec::uninstall(&place),
+        Command::Doctor => doctor::run(),
+        Command::Kernel { connection_file } => serve(&connection_file),
+        Command::Worker => clbook_device::worker::main().map_err(Into::into),
+    };
+    if let Err(error) = &result {
+        eprintln!("clbook: {error:#}");
+    }
+    ExitCode::from(u8::from(result.is_err()))
+}
+
+fn serve(connection_file: &Path) -> anyhow::Result<()> {
+    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(connection_file)?)?);
+    let connection = read().with_context(|| {
+        format!("cannot read the connection file {}", connection_file.display())
+    })?;
+    let version = env!("CARGO_PKG_VERSION");
+    let language: LanguageInfo = serde_json::from_value(serde_json::json!({
+        "name": kernelspec::LANGUAGE, "version": env!("CARGO_PKG_RUST_VERSION"), "mimetype": "text/rust",
+        "file_extension": ".rs", "pygments_lexer": "rust", "codemirror_mode": "rust",
+    }))?;
+    let banner = format!("clbook {version}: OpenCL and Rust cells. `%help` tells more.");
+    clbook_protocol::serve(
+        &connection,
+        About { implementation: "clbook", version, banner, language },
+        Notebook::new,
+    )
+}

@@ -1,0 +1,160 @@
+//! What the kernel and a worker say to each other. Each request stands alone, so a new worker can
+//! take over from a dead one.
+
+use serde::{Deserialize, Serialize};
+pub use serde_bytes::ByteBuf;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Request<'a> {
+    Devices,
+    /// Has no reply. The worker prepares the device while nobody waits for it.
+    Open(usize),
+    Build(Code),
+    #[serde(borrow)]
+    Run(Job<'a>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Reply {
+    Devices(Vec<DeviceInfo>),
+    Built(Build),
+    /// The program is built and the kernel is about to run, with its buffers at these addresses.
+    Starting(Vec<u64>),
+    Ran(Outcome),
+    Refused(ClFailure),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DeviceInfo {
+    pub name: String,
+    pub platform: String,
+    pub driver: String,
+    pub kind: DeviceKind,
+    pub language: String,
+    pub extensions: Vec<String>,
+    pub compute_units: u32,
+    pub max_group_size: usize,
+    pub max_item_sizes: Vec<usize>,
+    pub global_memory: u64,
+    pub max_allocation: u64,
+    pub local_memory: u64,
+    pub constant_memory: u64,
+    pub printf_buffer: usize,
+}
+
+/// In order of preference.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum DeviceKind {
+    Gpu,
+    #[default]
+    Cpu,
+    Other,
+}
+
+impl DeviceKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            DeviceKind::Gpu => "GPU",
+            DeviceKind::Cpu => "CPU",
+            DeviceKind::Other => "other",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Code {
+    pub text: String,
+    pub options: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Build {
+    pub log: String,
+    pub kernels: Result<Vec<Kernel>, ClFailure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kernel {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    pub max_group_size: usize,
+    /// From `reqd_work_group_size`.
+    pub required_group: Option<Vec<usize>>,
+    /// The bytes of the kernel's own `local` variables.
+    pub local_memory: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    /// Without qualifiers: `float*`, `Body`.
+    pub type_name: String,
+    /// `global`, `local`, `constant` or `private`.
+    pub space: String,
+}
+
+#[derive(Clone, Hash, Serialize, Deserialize)]
+pub struct Job<'a> {
+    pub code: Code,
+    pub kernel: String,
+    pub arguments: Vec<Binding>,
+    #[serde(borrow)]
+    pub memories: Vec<Memory<'a>>,
+    pub global: Vec<usize>,
+    pub local: Option<Vec<usize>>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Hash, Serialize, Deserialize)]
+pub struct Memory<'a> {
+    #[serde(with = "serde_bytes")]
+    pub bytes: &'a [u8],
+    /// Whether to put a guard zone after it, which shows writes past the end even with no checker.
+    pub guarded: bool,
+}
+
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub enum Binding {
+    /// An index into [`Job::memories`].
+    Memory(usize),
+    /// So many bytes of local memory.
+    Local(usize),
+    Value(Vec<u8>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Purpose {
+    Run,
+    /// Run several times from the same contents, and report durations only.
+    Time,
+    /// Run, and first find out the buffers' addresses, by which the checker names them.
+    Check,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    /// For each memory, its new contents if they changed.
+    pub contents: Vec<Option<ByteBuf>>,
+    /// A memory whose guard zone was written, and how many bytes past its end the first write was.
+    pub overrun: Option<(usize, usize)>,
+    pub nanoseconds: Vec<u64>,
+}
+
+/// An OpenCL call and the error number that it returned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClFailure {
+    pub call: String,
+    pub number: i32,
+}
+
+impl ClFailure {
+    /// `CL_INVALID_WORK_GROUP_SIZE`.
+    pub fn name(&self) -> &'static str {
+        opencl3::error_codes::error_text(self.number)
+    }
+
+    /// Whether the kernel had begun to run, so that the driver's state can no longer be trusted.
+    pub fn is_fault(&self) -> bool {
+        self.call == "clFinish"
+    }
+}

@@ -1,0 +1,72 @@
+//! The worker process. Its stdin is a socket to the kernel, and its stdout is the device's alone.
+
+mod info;
+mod programs;
+mod run;
+
+use crate::ClFailure;
+use crate::messages::{Reply, Request};
+use clbook_process::frame;
+use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
+use opencl3::context::Context;
+use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, ClError};
+use programs::Programs;
+use std::os::unix::net::UnixStream;
+
+/// The argument that makes the `clbook` program call [`main`].
+pub const SUBCOMMAND: &str = "worker";
+
+type Result<T> = std::result::Result<T, ClFailure>;
+
+/// For `map_err`: names the call that failed.
+fn during<E: Into<ClError>>(call: &str) -> impl Fn(E) -> ClFailure {
+    move |error| ClFailure { call: call.to_owned(), number: error.into().0 }
+}
+
+struct Session {
+    context: Context,
+    queue: CommandQueue,
+    programs: Programs,
+}
+
+impl Session {
+    fn open(index: usize) -> Result<Session> {
+        let devices = info::devices()?;
+        let (_, device) =
+            devices.get(index).ok_or(CL_DEVICE_NOT_FOUND).map_err(during("clGetDeviceIDs"))?;
+        let context = Context::from_device(device).map_err(during("clCreateContext"))?;
+        #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
+        let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE);
+        let queue = queue.map_err(during("clCreateCommandQueue"))?;
+        Ok(Session { context, queue, programs: Programs::default() })
+    }
+}
+
+pub fn main() -> std::io::Result<()> {
+    let link = clbook_process::link_to_parent()?;
+    let mut session = Err(during("clCreateContext")(CL_DEVICE_NOT_FOUND));
+    loop {
+        let body = frame::read(&link)?;
+        let reply = match (frame::decode(&body)?, &mut session) {
+            (Request::Devices, _) => info::describe_all().map(Reply::Devices),
+            (Request::Open(index), _) => {
+                session =
+                    Session::open(index).inspect(|session| programs::warm_up(&session.context));
+                continue;
+            }
+            (_, Err(failure)) => Err(failure.clone()),
+            (Request::Build(code), Ok(session)) => {
+                Ok(Reply::Built(session.programs.build(&session.context, &code)))
+            }
+            (Request::Run(job), Ok(session)) => run::run(session, &job, &link).map(Reply::Ran),
+        };
+        reply_with(&link, &reply.unwrap_or_else(Reply::Refused))?;
+    }
+}
+
+/// Some drivers print through C's stdio, and all that they printed must be out before the reply.
+fn reply_with(link: &UnixStream, reply: &Reply) -> std::io::Result<()> {
+    // SAFETY: a null stream asks for every stream to be flushed.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+    frame::write(link, reply)
+}

@@ -1,0 +1,149 @@
+//! Values that were never set. The checker names the line where one finally matters; the program's
+//! flows lead from there back to the variable.
+
+use super::Context;
+use super::log::{Fault, Finding};
+use clbook_report::Diagnostic;
+use clbook_source::{Access, CType, Holder, Space, Use, Variable};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Doubt {
+    /// It is read before anything is written to it.
+    NeverSet,
+    SetOnSomePaths,
+    SetInPart,
+}
+
+/// After other errors, whose garbage also counts as uninitialised, only sure cases are told.
+pub fn diagnose(context: &Context, other_errors: bool) -> Vec<Diagnostic> {
+    let mut causes: Vec<(usize, Doubt, Vec<&Finding>)> = Vec::new();
+    for finding in context.findings(|fault| *fault == Fault::Uninitialized) {
+        let suspects = sources(context, finding)
+            .into_iter()
+            .filter_map(|variable| Some((variable, doubt(context, variable)?)));
+        let is_known = |variable: usize| causes.iter().any(|cause| cause.0 == variable);
+        let Some((variable, doubt)) =
+            suspects.min_by_key(|&(variable, doubt)| (doubt, !is_known(variable)))
+        else {
+            continue;
+        };
+        let sure =
+            doubt == Doubt::NeverSet && !is_shared(&context.subject().model.variables[variable]);
+        match causes.iter_mut().find(|cause| cause.0 == variable) {
+            Some(cause) => cause.2.push(finding),
+            None if sure || !other_errors => causes.push((variable, doubt, vec![finding])),
+            None => {}
+        }
+    }
+    causes
+        .iter()
+        .map(|(variable, doubt, findings)| explain(context, *variable, *doubt, findings))
+        .collect()
+}
+
+fn is_shared(variable: &Variable) -> bool {
+    variable.space == Space::Local || matches!(variable.ty, CType::Pointer(_, Space::Local))
+}
+
+/// The variables whose values can reach the statement of a finding, the nearest first.
+fn sources(context: &Context, finding: &Finding) -> Vec<usize> {
+    let (subject, at) = (context.subject(), context.place(&finding.sites[0]).start);
+    let model = &subject.model;
+    let ends = || {
+        model
+            .words
+            .iter()
+            .filter(|word| matches!(&*word.text, ";" | "{" | "}"))
+            .map(|word| &word.at)
+    };
+    // A macro's statements all have the macro's place.
+    let start = ends().filter(|end| end.end <= at).map(|end| end.end).max().unwrap_or(0);
+    let statement = start..ends().filter(|end| end.end > at).map(|end| end.end).min().unwrap_or(at);
+    let read = model
+        .uses
+        .iter()
+        .filter(|used| statement.contains(&used.at.start) && used.access != Access::Write);
+    let called = model.calls.iter().filter(|call| statement.contains(&call.at.start));
+    let mut holders: Vec<Holder> = read.map(|used| Holder::Variable(used.variable)).collect();
+    holders.extend(called.map(|call| Holder::Result(call.name.clone())));
+    let mut next = 0;
+    while let Some(holder) = holders.get(next).cloned() {
+        for (from, _) in model.flows.iter().filter(|(_, to)| *to == holder) {
+            if !holders.contains(from) {
+                holders.push(from.clone());
+            }
+        }
+        next += 1;
+    }
+    let variables = holders
+        .into_iter()
+        .filter_map(|holder| if let Holder::Variable(index) = holder { Some(index) } else { None });
+    variables.filter(|&index| context.run.text.holds(model.variables[index].function)).collect()
+}
+
+fn doubt(context: &Context, index: usize) -> Option<Doubt> {
+    let model = &context.subject().model;
+    let variable = &model.variables[index];
+    let from_host =
+        variable.function == context.run.text.functions.first().copied() && is_shared(variable);
+    if variable.initializer.is_some() || (variable.is_parameter && !from_host) {
+        return None;
+    }
+    let mut before_reading = model
+        .uses_of(index)
+        .take_while(|used| matches!(used.access, Access::Write | Access::Address))
+        .peekable();
+    if before_reading.peek().is_none() {
+        return Some(Doubt::NeverSet);
+    }
+    let is_whole = |used: &&Use| used.access == Access::Write && !used.is_part;
+    let wholes: Vec<&Use> = before_reading.filter(is_whole).collect();
+    match wholes.iter().any(|used| used.depth <= variable.depth) {
+        true => None,
+        false => Some(if wholes.len() == 1 { Doubt::SetOnSomePaths } else { Doubt::SetInPart }),
+    }
+}
+
+fn explain(context: &Context, index: usize, doubt: Doubt, findings: &[&Finding]) -> Diagnostic {
+    let (subject, site) = (context.subject(), &findings[0].sites[0]);
+    let (model, variable) = (&subject.model, &subject.model.variables[index]);
+    let reads =
+        || model.uses_of(index).filter(|used| matches!(used.access, Access::Read | Access::Update));
+    let on_line = reads()
+        .find(|used| subject.unit.line_of(&used.at) == site.line)
+        .filter(|_| doubt != Doubt::NeverSet);
+    let read = on_line.or(reads().next()).or(model.uses_of(index).last());
+    let (name, span, matters) =
+        (&variable.name, context.span(site, read), context.span(site, None));
+    let is_aggregate = variable.ty.target().is_some()
+        || matches!(variable.ty, CType::Record(_) | CType::Vector(..));
+    let message = match doubt {
+        Doubt::NeverSet => format!("`{name}` is read before it has been given a value"),
+        Doubt::SetInPart if is_aggregate => format!(
+            "{} read a part of `{name}` that has not been given a value",
+            context.item(site.item)
+        ),
+        _ => format!("{} read `{name}` without having given it a value", context.item(site.item)),
+    };
+    let is_update = read.is_some_and(|used| used.access == Access::Update);
+    let elsewhere =
+        matters.filter(|matters| span.as_ref().is_none_or(|span| span.line() != matters.line()));
+    let diagnostic = Diagnostic::error("uninitialized-read", message)
+        .at(span)
+        .label(if is_update { "this reads the old value first" } else { "read here" })
+        .also(subject.span(&variable.declarator), "declared here with no value")
+        .also(elsewhere, "the unknown value is used here")
+        .because("it holds whatever was in that memory before: often 0 on a CPU, by luck, and garbage on a GPU");
+    let declarator = subject.quote(&variable.declarator);
+    let help = match &variable.ty {
+        _ if is_shared(variable) => format!(
+            "local memory is never zeroed for you: have the work-items write every part of `{name}` that is read, then call `barrier(CLK_LOCAL_MEM_FENCE);`"
+        ),
+        CType::Array(..) | CType::Record(_) => {
+            format!("write `{declarator} = {{0}}` to start with zeros")
+        }
+        CType::Pointer(..) => format!("point `{name}` at something where it is declared"),
+        _ => format!("give it a first value: `{declarator} = 0`"),
+    };
+    context.counted(diagnostic, findings, "did so").help(help)
+}

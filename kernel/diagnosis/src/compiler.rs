@@ -1,0 +1,92 @@
+//! A build log as diagnostics at the cell's own lines.
+
+mod advice;
+pub mod log;
+
+use crate::{Known, Subject, driver_error};
+use clbook_device::Build;
+use clbook_language::{cell, lexer};
+use clbook_report::{Diagnostic, Severity, Span, words};
+use log::Entry;
+
+const MOST_SHOWN: usize = 5;
+
+pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnostic> {
+    let mut entries = log::parse(&build.log);
+    let severity = if build.kernels.is_err() { Severity::Error } else { Severity::Warning };
+    entries.retain(|entry| {
+        entry.severity == severity && (entry.is_in_program() || severity == Severity::Error)
+    });
+    let mut found: Vec<Diagnostic> = Vec::new();
+    for entry in &entries {
+        let diagnostic = translate(subject, entry, known);
+        if !found.iter().any(|earlier| follows(earlier, &diagnostic, entry)) {
+            found.push(diagnostic);
+        }
+        // After a slip in the grammar, the compiler is guessing.
+        if found.len() == MOST_SHOWN || (severity == Severity::Error && entry.is_syntax()) {
+            break;
+        }
+    }
+    if let (Err(failure), []) = (&build.kernels, found.as_slice()) {
+        found.push(unlinked(subject, &build.log).unwrap_or_else(|| {
+            let diagnostic = driver_error::explain(failure);
+            match build.log.trim() {
+                "" => diagnostic,
+                log => diagnostic.because(format!("the compiler says: {}", words::clip(log, 2000))),
+            }
+        }));
+    }
+    found
+}
+
+fn translate(subject: &Subject, entry: &Entry, known: &Known) -> Diagnostic {
+    let span = entry
+        .is_in_program()
+        .then(|| subject.span(&subject.unit.place_at(entry.line, entry.column)));
+    let line = span.as_ref().map(|span| Span::of_line(&span.source, span.line()));
+    let looks_like_directive = |line: &Span| {
+        line.text()
+            .strip_prefix('%')
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_alphabetic() || c == '%'))
+            || line
+                .text()
+                .strip_prefix("% ")
+                .is_some_and(|rest| known.directives.iter().any(|name| rest.starts_with(name)))
+    };
+    if let Some(line) = line.filter(|line| entry.is_syntax() && looks_like_directive(line)) {
+        return cell::not_a_directive(&line, known.directives);
+    }
+    let code = if entry.severity == Severity::Error { "compile-error" } else { "compile-warning" };
+    let plain = Diagnostic::new(entry.severity, code, &entry.message).at(span);
+    advice::improve(plain, subject, entry, known)
+}
+
+/// Whether a diagnostic only repeats an earlier one, or comes of it.
+fn follows(earlier: &Diagnostic, later: &Diagnostic, entry: &Entry) -> bool {
+    let on_earlier_line = |name: &str| {
+        earlier.span.as_ref().is_some_and(|at| {
+            lexer::tokens(at.source.line(at.line())).any(|token| token.text == name)
+        })
+    };
+    let lost_declaration = entry.message.contains("undeclared identifier")
+        && entry.quoted().next().is_some_and(on_earlier_line);
+    lost_declaration
+        || earlier.line() == later.line()
+        || (earlier.is_error() && earlier.message == later.message)
+}
+
+/// A function that is declared and called, but has no body. Linkers name no line.
+fn unlinked(subject: &Subject, log: &str) -> Option<Diagnostic> {
+    let words: Vec<&str> = log.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let missing = |name: &str| words.contains(&name) && subject.model.function(name).is_none();
+    let call = subject.model.calls.iter().find(|call| missing(&call.name))?;
+    let diagnostic = Diagnostic::error(
+        "compile-error",
+        format!("`{}` is called, but this program has no body for it", call.name),
+    )
+    .at(subject.span(&call.at))
+    .because("each `%%opencl` cell is a program of its own")
+    .help("define it in this cell, or in a `%%opencl --header NAME.h` cell that this one includes");
+    Some(diagnostic)
+}

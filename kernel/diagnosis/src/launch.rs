@@ -1,0 +1,148 @@
+//! What a program's text says about one launch of a kernel.
+
+use crate::Subject;
+use clbook_report::{Diagnostic, Span, words};
+use clbook_source::{Access, CType, Call, Member, Space, Variable};
+
+/// A kernel together with the functions that it calls.
+pub struct KernelText<'a> {
+    pub subject: &'a Subject,
+    pub(crate) functions: Vec<usize>,
+}
+
+impl<'a> KernelText<'a> {
+    /// If the parser missed the kernel, this knows nothing and so finds no fault.
+    pub fn new(subject: &'a Subject, name: &str) -> Self {
+        let functions = subject.model.function(name).map(|kernel| subject.model.reachable(kernel));
+        KernelText { subject, functions: functions.unwrap_or_default() }
+    }
+
+    pub fn parameter(&self, position: usize) -> Option<&'a Variable> {
+        let model = &self.subject.model;
+        Some(
+            &model.variables
+                [*model.functions[*self.functions.first()?].parameters.get(position)?],
+        )
+    }
+
+    pub fn name_span(&self) -> Option<Span> {
+        Some(self.subject.span(&self.subject.model.functions[*self.functions.first()?].at))
+    }
+
+    pub(crate) fn holds(&self, function: Option<usize>) -> bool {
+        function.is_some_and(|function| self.functions.contains(&function))
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &'a Call> {
+        self.subject.model.calls.iter().filter(|call| self.holds(call.function))
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &'a Variable> {
+        self.subject.model.variables.iter().filter(|variable| self.holds(variable.function))
+    }
+
+    /// Whether the size of a work-group can change what the kernel does.
+    pub fn depends_on_groups(&self) -> bool {
+        let asks = self
+            .calls()
+            .any(|call| ["local", "group", "barrier"].iter().any(|part| call.name.contains(part)));
+        let shares = self
+            .variables()
+            .any(|v| v.space == Space::Local || matches!(v.ty, CType::Pointer(_, Space::Local)));
+        asks || shares || self.functions.is_empty()
+    }
+
+    /// The error for following a pointer that can only have come from the host, inside a buffer.
+    pub fn host_pointer(&self) -> Option<Diagnostic> {
+        let model = &self.subject.model;
+        let uses = || model.uses.iter().filter(|used| self.holds(used.function));
+        let buffers = (0..).map_while(|position| self.parameter(position)).filter(|parameter| {
+            matches!(parameter.ty, CType::Pointer(_, Space::Global | Space::Constant))
+        });
+        let mut members = buffers.flat_map(|parameter| {
+            let within = parameter.ty.target().map(|target| model.members_within(target));
+            within.into_iter().flatten().map(move |member| (parameter, member))
+        });
+        let (parameter, pointer, used) = members.find_map(|(parameter, index)| {
+            let member = model.member(index);
+            let (mut touching, levels) =
+                (uses().filter(|used| used.members.contains(&index)), member.ty.flattened());
+            let first = touching.next().filter(|_| matches!(levels.0, CType::Pointer(..)))?;
+            // A kernel that first stores a pointer of its own there is using a device address.
+            let stores = first.access == Access::Write
+                && self.subject.quote(&first.at).ends_with(&member.name)
+                && !self.subject.quote(&first.at).starts_with('*');
+            (!stores).then_some((parameter, member, first))
+        })?;
+        let (name, member) = (&parameter.name, &pointer.name);
+        let diagnostic = Diagnostic::error("host-pointer", format!("`{member}` is a pointer that came from the host, inside the buffer `{name}`"))
+            .at(self.subject.span(&used.at))
+            .label("this follows an address that means nothing on the device")
+            .also(self.subject.span(&pointer.at), "a buffer carries the address, not what it points to")
+            .because("a CPU device in the host's own process may get the right value by luck; a GPU has its own memory")
+            .help(pointer_cure(self.subject, pointer));
+        Some(diagnostic)
+    }
+
+    pub fn private_overflow(&self, group_size: usize) -> Option<Diagnostic> {
+        crate::lints::overflow(self.subject, *self.functions.first()?, group_size)
+    }
+
+    /// The error for output that the device dropped. `expected` is what the checker's run printed.
+    pub fn truncated(
+        &self,
+        printed: Printed,
+        expected: Option<Printed>,
+        capacity: usize,
+    ) -> Option<Diagnostic> {
+        // A driver may fill its buffer with text, or with the values in records of its own.
+        let full = match expected {
+            Some(expected) => {
+                printed.lines < expected.lines
+                    && printed.bytes < expected.bytes
+                    && expected.bytes > capacity / 64
+            }
+            None => false,
+        } || (capacity.saturating_sub(4096)..=capacity).contains(&printed.bytes)
+            && expected != Some(printed);
+        let printfs: Vec<&Call> = self.calls().filter(|call| call.name == "printf").collect();
+        let busiest = printfs
+            .iter()
+            .find(|call| call.condition.is_some())
+            .or(printfs.first())
+            .filter(|_| full)?;
+        let of_all =
+            expected.map_or(String::new(), |all| format!(" of {}", words::number(all.lines)));
+        let diagnostic = Diagnostic::warning("printf-truncated", "the kernel printed more than the device can hold, and the rest is lost")
+            .at(self.subject.span(&busiest.at))
+            .because(format!(
+                "printf collects its output in a buffer of {}; {}{of_all} lines came back",
+                words::bytes(capacity as u64),
+                words::number(printed.lines),
+            ))
+            .help("print less, as with `if (get_global_id(0) == 0)` or every thousandth step, or write to a buffer and `%show` it");
+        Some(diagnostic)
+    }
+}
+
+/// How much a run printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Printed {
+    pub bytes: usize,
+    pub lines: usize,
+}
+
+impl Printed {
+    pub fn add(&mut self, bytes: &[u8]) {
+        self.bytes += bytes.len();
+        self.lines += bytes.iter().filter(|byte| **byte == b'\n').count();
+    }
+}
+
+pub(crate) fn pointer_cure(subject: &Subject, pointer: &Member) -> String {
+    let element = subject.model.spell(pointer.ty.flattened().0.target().unwrap_or(&pointer.ty));
+    let name = &pointer.name;
+    format!(
+        "put the values themselves in the struct, `{element} {name}[N];`\nor pass them as a parameter of their own, `global {element} *{name}`"
+    )
+}

@@ -1,0 +1,78 @@
+//! Mistakes in the learner's terms, each from the source best placed to know: the program's own
+//! text, the compiler's log, the launch, or the checker's run. Nothing here runs anything.
+
+pub mod checker;
+mod compiler;
+pub mod driver_error;
+mod foreign;
+pub mod launch;
+mod lints;
+pub mod work_size;
+
+pub use compiler::log;
+
+use clbook_device::Build;
+use clbook_report::{Diagnostic, Result, Span};
+use clbook_source::{Model, Place, Unit};
+
+/// A program under diagnosis.
+pub struct Subject {
+    pub unit: Unit,
+    pub model: Model,
+}
+
+/// The names that a build's errors are compared with, to suggest the one that was meant.
+pub struct Known<'a> {
+    pub headers: Vec<&'a str>,
+    pub directives: &'a [&'a str],
+}
+
+impl Subject {
+    pub fn new(unit: Unit, defines: &[String]) -> Result<Subject> {
+        Ok(Subject { model: Model::new(&unit, defines)?, unit })
+    }
+
+    pub fn span(&self, place: &Place) -> Span {
+        self.unit.span(place)
+    }
+
+    fn quote(&self, place: &Place) -> String {
+        self.unit.quote(place)
+    }
+
+    /// What is wrong with the text alone, whatever a compiler makes of it.
+    pub fn lint(&self) -> Vec<Diagnostic> {
+        lints::ALL.iter().flat_map(|lint| lint(self)).collect()
+    }
+
+    /// One diagnostic for each cause. A build that failed gets an error, whatever its log says.
+    pub fn diagnose(&self, build: &Build, known: &Known) -> Vec<Diagnostic> {
+        let failed = build.kernels.is_err();
+        let foreign = if failed { foreign::find(self) } else { Vec::new() };
+        // Code in another language upsets a compiler so much that its errors only mislead.
+        if !foreign.is_empty() {
+            return foreign;
+        }
+        let (mut found, mut compiled) = (self.lint(), compiler::diagnose(self, build, known));
+        if failed {
+            // The model of a broken program is partial: trust it only where the compiler agrees.
+            found.retain(|ours| {
+                ours.is_error() && compiled.iter().any(|theirs| same_line(ours, theirs))
+            });
+        }
+        compiled.retain(|theirs| {
+            !found.iter().any(|ours| same_line(ours, theirs) && ours.severity <= theirs.severity)
+        });
+        found.extend(compiled);
+        found.sort_by_key(|diagnostic| diagnostic.line());
+        found
+    }
+}
+
+fn same_line(ours: &Diagnostic, theirs: &Diagnostic) -> bool {
+    let mut marked = ours.span.iter().chain(ours.related.iter().map(|(span, _)| span));
+    theirs
+        .span
+        .as_ref()
+        .is_some_and(|at| marked.any(|span| span.source == at.source && span.line() == at.line()))
+}

@@ -1,0 +1,44 @@
+//! Buffers, layouts and notes as HTML, each with a plain text form.
+//!
+//! In a notebook that is not trusted, JupyterLab strips style sheets, inline SVG and CSS variables.
+//! So everything here is tables and images with inline styles. The text colour is the theme's own,
+//! and backgrounds are translucent, which suits light and dark themes alike.
+
+pub mod comparison;
+mod grid;
+pub mod layout;
+pub mod table;
+
+pub use grid::{Entry, Grid};
+
+use clbook_report::{Bundle, Diagnostic, Severity};
+use maud::{Markup, html};
+
+mod tint {
+    pub const RED: &str = "rgba(229,57,53,0.3)";
+    pub const AMBER: &str = "rgba(255,179,0,0.3)";
+}
+
+fn bundle(plain: String, markup: Markup) -> Bundle {
+    Bundle::text(plain).with("text/html", markup.into_string())
+}
+
+/// A warning in full; a note as one quiet line.
+pub fn diagnostic(diagnostic: &Diagnostic) -> Bundle {
+    if diagnostic.severity == Severity::Note {
+        let line =
+            format!("note[{}]: {}; {}", diagnostic.code, diagnostic.message, diagnostic.help);
+        return bundle(line.clone(), html! { div style="opacity:0.75;font-size:90%" { (line) } });
+    }
+    let text = diagnostic.render();
+    let style = "margin:2px 0;padding:6px 10px;border-left:4px solid #ffb300;background-color:rgba(255,179,0,0.12)";
+    bundle(
+        text.clone(),
+        html! { div style=(style) { pre style="margin:0;background-color:transparent" { (text) } } },
+    )
+}
+
+/// A page of clbook's own help.
+pub fn markdown(text: &str) -> Bundle {
+    Bundle::text(text).with("text/markdown", text)
+}

@@ -1,0 +1,163 @@
+//! Values as the bytes of a type, by C's rules for initialisers.
+
+use crate::values::{Designator, Item};
+use crate::{Number, Scalar, Type, Value, Values};
+use clbook_report::{Diagnostic, Result, words};
+
+impl Value {
+    /// What the value leaves out is zero.
+    pub fn to_bytes(&self, ty: &Type) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; ty.size()];
+        self.store(ty, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn store(&self, ty: &Type, out: &mut [u8]) -> Result<()> {
+        match (self, ty) {
+            (Value::Number(number, span), Type::Scalar(scalar)) => {
+                scalar.write(*number, out).map_err(|why| {
+                    let text = words::clip(span.text(), 40);
+                    bad_value(format!("`{text}` does not fit: {why}"))
+                        .at(span.clone())
+                        .help(roomier(*scalar, *number))
+                })
+            }
+            (Value::Number(_, span), _) => {
+                Err(bad_value(format!("`{ty}` needs a list in braces, not one number"))
+                    .at(span.clone())
+                    .help(format!(
+                        "write all of its parts, as in `{}`",
+                        ty.format(&vec![0; ty.size()])
+                    )))
+            }
+            (Value::List(items, _), _) => {
+                let mut rest = items.as_slice();
+                store_parts(ty, out, &mut rest, true)?;
+                let Some(extra) = rest.first() else { return Ok(()) };
+                let (room, over) =
+                    (words::count(ty.part_count(), "value"), words::number(rest.len()));
+                Err(bad_value(format!(
+                    "too many values: `{ty}` has room for {room}, and this list has {over} more"
+                ))
+                .at(extra.value.span())
+                .label("the first that has no place")
+                .help("remove the extra values, or make the buffer longer"))
+            }
+        }
+    }
+}
+
+/// Takes from `items` what the parts of `ty` have room for. Without braces of its own, a part
+/// takes its share of the enclosing list.
+fn store_parts(ty: &Type, out: &mut [u8], items: &mut &[Item], braced: bool) -> Result<()> {
+    let is_union = matches!(ty, Type::Struct(layout) if layout.is_union);
+    let (mut index, room) = (0, if is_union { 1 } else { ty.part_count() });
+    while let Some(item) = items.first() {
+        match &item.designator {
+            Some(designator) if braced => index = locate(ty, designator)?,
+            Some(_) if index > 0 => break,
+            _ if index >= room => break,
+            _ => {}
+        }
+        let (offset, part) = ty.part(index);
+        if matches!(item.value, Value::Number(..)) && !matches!(part, Type::Scalar(_)) {
+            store_parts(&part, &mut out[offset..], items, false)?;
+        } else {
+            item.value.store(&part, &mut out[offset..])?;
+            *items = &items[1..];
+        }
+        index += 1;
+    }
+    Ok(())
+}
+
+fn locate(ty: &Type, designator: &Designator) -> Result<usize> {
+    match (designator, ty) {
+        (Designator::Index(index, _), _) if *index < ty.part_count() => Ok(*index),
+        (Designator::Index(index, span), _) => {
+            Err(bad_value(format!("`{ty}` has no element {index}"))
+                .at(span.clone())
+                .help(format!("its indices run from 0 to {}", ty.part_count() - 1)))
+        }
+        (Designator::Field(name), Type::Array(..) | Type::Scalar(_)) => {
+            Err(bad_value(format!("`{ty}` has no fields")).at(name.clone()).help(format!(
+                "give each struct braces of its own inside the list: `{{{{.{} = …}}}}`",
+                name.text()
+            )))
+        }
+        (Designator::Field(name), _) => {
+            let fields: Vec<String> =
+                (0..ty.part_count()).map(|i| ty.part_name(i)[1..].to_owned()).collect();
+            fields.iter().position(|field| field == name.text()).ok_or_else(|| {
+                let all = format!("`{ty}` has {}", words::names(&fields));
+                Diagnostic::unknown("field", name.text(), fields.iter().map(String::as_str), &all)
+                    .at(name.clone())
+            })
+        }
+    }
+}
+
+impl Values {
+    /// The bytes of `whole`, an array (or array of arrays) of `element`.
+    pub fn to_bytes(&self, whole: &Type, element: &Type) -> Result<Vec<u8>> {
+        let count = whole.size() / element.size();
+        match self {
+            Values::List(list) => list.to_bytes(whole),
+            Values::Fill(number @ Value::Number(..)) => {
+                let mut one = vec![0; element.size()];
+                for leaf in element.leaves() {
+                    number.store(&Type::Scalar(leaf.scalar), &mut one[leaf.offset..])?;
+                }
+                Ok(one.repeat(count))
+            }
+            Values::Fill(list) => Ok(list.to_bytes(element)?.repeat(count)),
+            Values::Iota => generate(element, count, |n, _| Number::Int(n.into())),
+            Values::Random(seed) => generate(element, count, |n, scalar| random(*seed, n, scalar)),
+        }
+    }
+}
+
+/// Sets the n-th number of the buffer, counting through vectors and structs, to `nth(n)`.
+fn generate(element: &Type, count: usize, nth: impl Fn(u64, Scalar) -> Number) -> Result<Vec<u8>> {
+    let (leaves, mut bytes, mut n) = (element.leaves(), vec![0; element.size() * count], 0);
+    for slot in bytes.chunks_exact_mut(element.size()) {
+        for leaf in &leaves {
+            leaf.scalar.write(nth(n, leaf.scalar), &mut slot[leaf.offset..]).map_err(|why| {
+                bad_value(format!("counting reaches {n}, which does not fit: {why}"))
+                    .help("use a wider type or a shorter buffer, or `random(1)`")
+            })?;
+            n += 1;
+        }
+    }
+    Ok(bytes)
+}
+
+/// Floats in [0, 1) and integers in 0..100. Stored notebooks rest on these very values, so the
+/// generator (SplitMix64) is spelt out rather than taken from a library that may change it.
+fn random(seed: u64, n: u64, scalar: Scalar) -> Number {
+    let mut z = seed.wrapping_add((n + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^= z >> 31;
+    let precision = match scalar {
+        Scalar::Half => 11,
+        Scalar::Float => 24,
+        Scalar::Double => 53,
+        _ => return Number::Int((z % 100).into()),
+    };
+    Number::Float((z >> (64 - precision)) as f64 / (1u64 << precision) as f64)
+}
+
+fn roomier(scalar: Scalar, number: Number) -> String {
+    let candidates = [Scalar::Int, Scalar::Long, Scalar::ULong, Scalar::Float, Scalar::Double];
+    let fitting = candidates.into_iter().find(|wider| wider.write(number, &mut [0; 8]).is_ok());
+    format!(
+        "change the value, or use `{}` in place of `{}`",
+        fitting.unwrap_or(Scalar::Double).name(),
+        scalar.name()
+    )
+}
+
+fn bad_value(message: String) -> Diagnostic {
+    Diagnostic::error("bad-value", message)
+}

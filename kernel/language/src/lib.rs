@@ -1,0 +1,21 @@
+//! The cell language: what a cell is, the words of a directive, values, and their types.
+
+pub mod cell;
+mod fill;
+pub mod launch;
+pub mod lexer;
+pub mod limits;
+mod number;
+mod parser;
+mod types;
+mod typography;
+mod values;
+
+pub use number::{Number, Scalar};
+pub use parser::Parser;
+pub use types::{Buffer, Field, Leaf, Struct, Type};
+pub use typography::typographic;
+pub use values::{Value, Values};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,141 @@
+use crate::cell::{self, Cell};
+use crate::launch::{Argument, Launch};
+use crate::*;
+use clbook_report::{Result, Source};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use std::sync::Arc;
+
+const KNOWN: [&str; 3] = ["buffer", "launch", "show"];
+
+fn parse<T>(text: &str, with: impl Fn(&mut Parser) -> Result<T>) -> Result<T> {
+    let source = Source::new("cell", text);
+    let mut parser = Parser::new(&source, 0..source.text.len(), "usage")?;
+    let parsed = with(&mut parser)?;
+    parser.finish().map(|()| parsed)
+}
+
+fn filled(element: &Type, count: usize, text: &str) -> String {
+    let whole = Type::Array(Box::new(element.clone()), count);
+    match parse(text, Values::parse).and_then(|values| values.to_bytes(&whole, element)) {
+        Ok(bytes) => whole.format(&bytes),
+        Err(error) => format!("{}: {} ({})", error.code, error.message, error.help),
+    }
+}
+
+fn named(name: &str) -> Type {
+    Type::named(name).unwrap()
+}
+
+fn body() -> Type {
+    let field =
+        |name: &str, offset, ty| Field { name: name.into(), offset, ty, spelling: String::new() };
+    let fields =
+        vec![field("mass", 0, named("float")), field("at", 4, Type::Array(named("int").into(), 2))];
+    Type::Struct(Arc::new(Struct {
+        name: "Body".into(),
+        size: 12,
+        align: 4,
+        is_union: false,
+        fields,
+    }))
+}
+
+#[test]
+fn lists_follow_the_rules_of_c() {
+    assert_eq!(filled(&named("int"), 4, "{1, -0x10, 'a',}"), "{1, -16, 97, 0}");
+    assert_eq!(filled(&named("int"), 4, "{[2] = 5, 6}"), "{0, 0, 5, 6}");
+    assert_eq!(filled(&named("float3"), 2, "{1, 2, 3, .5f}"), "{{1, 2, 3}, {0.5, 0, 0}}");
+    assert_eq!(filled(&named("int2"), 2, "{(int2)(7), {.y = 1}}"), "{{7, 7}, {0, 1}}");
+    assert_eq!(
+        filled(&body(), 2, "{{.at[1] = 3, .mass = 2}, 1, 2, 3}"),
+        "{{2, {0, 3}}, {1, {2, 3}}}"
+    );
+}
+
+#[test]
+fn generated_values_never_change() {
+    assert_eq!(filled(&named("short2"), 2, "iota"), "{{0, 1}, {2, 3}}");
+    assert_eq!(filled(&body(), 1, "fill(2)"), "{{2, {2, 2}}}");
+    // SplitMix64's first outputs for seed 0 are e220a8397b1dcdaf and 6e789e6aa1b965f4.
+    assert_eq!(filled(&named("int"), 2, "random(0)"), "{35, 0}");
+    assert_eq!(filled(&named("float"), 1, "random(0)"), "{0.8833108}");
+}
+
+#[test]
+fn bad_values_are_named() {
+    for (ty, text, expected) in [
+        (named("uchar"), "{256}", "`uchar` holds 0 to 255"),
+        (named("uint"), "{-1}", "use `int` in place of `uint`"),
+        (named("int"), "{1.5}", "whole numbers only"),
+        (named("float"), "{1e39}", "up to about 3.4e38"),
+        (named("int"), "{1, 2, 3}", "room for 2 values, and this list has 1 more"),
+        (named("int"), "{1 2}", "expected `,` or `}`"),
+        (named("int"), "{−1}", "typographic-character"),
+        (named("int"), "itoa", "did you mean `iota`?"),
+        (body(), "{{.mas = 1}}", "did you mean `mass`?"),
+        (named("int"), &"{".repeat(100_000), "limit-exceeded"),
+    ] {
+        let message = filled(&ty, 2, text);
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn work_sizes_may_be_spelt_in_several_ways() {
+    for size in ["8x4", "8 x 4", "8X4", "8×4", "8,4", "(8, 4)", "8x 4"] {
+        let text = format!("k(a, local(2)) global = {size} check=off;");
+        let launch = parse(&text, |p| Launch::parse(p, |_| false)).unwrap();
+        assert_eq!((launch.global, launch.check), (vec![8, 4], Some(false)), "{size}");
+        assert_eq!(launch.arguments[1].0, Argument::Local(2));
+    }
+    assert!(parse("k() global=1,024", |p| Launch::parse(p, |_| false)).is_err());
+}
+
+#[test]
+fn only_lines_that_name_a_directive_leave_the_program() {
+    let text = "\u{feff}\r\n %%opencl -D N=2 // why\r\nx = a\r\n% 2\r\n%n;\r\n/*\r\n%show a\r\n*/\r\n\t%buffer int a[2] = {1,\r\n2}\r\ny;";
+    let Ok(Cell::Program { options, body }) = cell::parse(&Source::new("cell", text), &KNOWN)
+    else {
+        panic!()
+    };
+    assert_eq!(options, ["-D", "N=2"]);
+    assert_eq!(body.code.split_whitespace().collect::<String>(), "x=a%2%n;/*%showa*/y;");
+    assert_eq!(body.directives.iter().map(|d| d.span().line()).collect::<Vec<_>>(), [9]);
+}
+
+fn cell_text() -> impl Strategy<Value = String> {
+    let pieces = "%%opencl|%buffer |%launch |k\\(|global=|fill|local|[-{}()\\[\\],.=x\"'/*\\\\ \n]|[0-9]{1,22}|\\PC";
+    proptest::string::string_regex(&format!("({pieces}){{0,30}}")).unwrap()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_text_parses_or_gets_help(text in cell_text()) {
+        let results = [
+            cell::parse(&Source::new("cell", &text), &KNOWN).map(drop),
+            parse(&text, |p| Launch::parse(p, |_| false)).map(drop),
+            parse(&text, Value::parse).and_then(|value| value.to_bytes(&body())).map(drop),
+        ];
+        for error in results.into_iter().filter_map(Result::err) {
+            prop_assert!(error.render().contains("help: "));
+        }
+    }
+
+    #[test]
+    fn a_program_keeps_every_byte_in_its_place(text in cell_text()) {
+        let source = Source::new("cell", &format!("%%opencl\n{text}"));
+        let Ok(Cell::Program { body, .. }) = cell::parse(&source, &KNOWN) else { panic!() };
+        prop_assert_eq!(body.code.len(), source.text.len());
+        prop_assert!(body.code.bytes().zip(source.text.bytes()).all(|(kept, was)| kept == was || kept == b' '));
+    }
+
+    #[test]
+    fn a_formatted_value_reads_back_the_same(bytes: [u8; 8], scalar in proptest::sample::select(&Scalar::ALL[..])) {
+        let ty = Type::Scalar(scalar);
+        let again = parse(&ty.format(&bytes), Value::parse).unwrap().to_bytes(&ty).unwrap();
+        prop_assert_eq!(ty.format(&again), ty.format(&bytes));
+    }
+}

@@ -1,0 +1,227 @@
+//! The types of a buffer's elements, laid out as the device has them, and buffers themselves.
+
+use crate::{Number, Scalar};
+use std::fmt;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    Scalar(Scalar),
+    Vector(Scalar, usize),
+    Array(Box<Type>, usize),
+    Struct(Arc<Struct>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Struct {
+    pub name: String,
+    pub size: usize,
+    pub align: usize,
+    pub is_union: bool,
+    /// Empty for a Rust struct, of which only the size is known.
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub offset: usize,
+    /// A pointer counts as the unsigned integer of its size.
+    pub ty: Type,
+    /// The type as the program spells it.
+    pub spelling: String,
+}
+
+/// One number inside an element, such as `.position.x`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Leaf {
+    pub path: String,
+    pub offset: usize,
+    pub scalar: Scalar,
+}
+
+impl Type {
+    pub const VECTOR_WIDTHS: [usize; 5] = [2, 3, 4, 8, 16];
+
+    /// One of OpenCL's own scalar and vector types.
+    pub fn named(name: &str) -> Option<Type> {
+        let base = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let scalar = Scalar::ALL.into_iter().find(|scalar| scalar.name() == base)?;
+        match &name[base.len()..] {
+            "" => Some(Type::Scalar(scalar)),
+            width => Self::VECTOR_WIDTHS
+                .into_iter()
+                .find(|n| n.to_string() == width)
+                .map(|n| Type::Vector(scalar, n)),
+        }
+    }
+
+    pub fn builtin_names() -> Vec<String> {
+        let vectors = |s| Self::VECTOR_WIDTHS.map(|n| Type::Vector(s, n));
+        let types = Scalar::ALL
+            .into_iter()
+            .flat_map(|s| std::iter::once(Type::Scalar(s)).chain(vectors(s)));
+        types.map(|ty| ty.to_string()).collect()
+    }
+
+    pub fn size(&self) -> usize {
+        match self {
+            Type::Scalar(scalar) => scalar.size(),
+            // A 3-vector takes the room of four.
+            Type::Vector(scalar, n) => scalar.size() * n.next_power_of_two(),
+            Type::Array(element, n) => element.size().saturating_mul(*n),
+            Type::Struct(layout) => layout.size,
+        }
+    }
+
+    /// How many parts braces around this type can hold.
+    pub fn part_count(&self) -> usize {
+        match self {
+            Type::Scalar(_) => 1,
+            Type::Vector(_, n) | Type::Array(_, n) => *n,
+            Type::Struct(layout) if layout.fields.is_empty() => layout.size,
+            Type::Struct(layout) => layout.fields.len(),
+        }
+    }
+
+    /// A part's offset and type.
+    pub fn part(&self, index: usize) -> (usize, Type) {
+        match self {
+            Type::Scalar(scalar) | Type::Vector(scalar, _) => {
+                (index * scalar.size(), Type::Scalar(*scalar))
+            }
+            Type::Array(element, _) => (index * element.size(), (**element).clone()),
+            Type::Struct(layout) => match layout.fields.get(index) {
+                Some(field) => (field.offset, field.ty.clone()),
+                None => (index, Type::Scalar(Scalar::UChar)),
+            },
+        }
+    }
+
+    /// What follows the whole's name to name a part: `.x`, `[2]`, `.mass`.
+    pub fn part_name(&self, index: usize) -> String {
+        match self {
+            Type::Scalar(_) => String::new(),
+            Type::Vector(_, ..=4) => format!(".{}", ["x", "y", "z", "w"][index]),
+            Type::Vector(..) => format!(".s{index:x}"),
+            Type::Array(..) => format!("[{index}]"),
+            Type::Struct(layout) => match layout.fields.get(index) {
+                Some(field) => format!(".{}", field.name),
+                None => format!(".byte{index}"),
+            },
+        }
+    }
+
+    /// Every number in the type, without the padding between them.
+    pub fn leaves(&self) -> Vec<Leaf> {
+        if let Type::Scalar(scalar) = self {
+            return vec![Leaf { path: String::new(), offset: 0, scalar: *scalar }];
+        }
+        let within = |index| {
+            let ((offset, ty), name) = (self.part(index), self.part_name(index));
+            let place = move |leaf: Leaf| Leaf {
+                path: format!("{name}{}", leaf.path),
+                offset: offset + leaf.offset,
+                ..leaf
+            };
+            ty.leaves().into_iter().map(place)
+        };
+        (0..self.part_count()).flat_map(within).collect()
+    }
+
+    /// A value as a directive would spell it.
+    pub fn format(&self, bytes: &[u8]) -> String {
+        const MOST_PARTS: usize = 32;
+        if let Type::Scalar(scalar) = self {
+            return scalar.format(scalar.read(bytes));
+        }
+        let parts = (0..self.part_count().min(MOST_PARTS)).map(|index| self.part(index));
+        let mut texts: Vec<String> =
+            parts.map(|(offset, ty)| ty.format(&bytes[offset..])).collect();
+        texts.extend((self.part_count() > MOST_PARTS).then(|| "…".to_owned()));
+        format!("{{{}}}", texts.join(", "))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Type::Scalar(scalar) => f.write_str(scalar.name()),
+            Type::Vector(scalar, n) => write!(f, "{}{n}", scalar.name()),
+            Type::Array(element, n) => {
+                let element = element.to_string();
+                let (base, inner) = element.split_at(element.find('[').unwrap_or(element.len()));
+                write!(f, "{base}[{n}]{inner}")
+            }
+            Type::Struct(layout) => f.write_str(&layout.name),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Buffer {
+    pub name: String,
+    pub element: Type,
+    /// The length of a row, if the buffer is 2-D.
+    pub columns: Option<usize>,
+    pub bytes: Arc<Vec<u8>>,
+}
+
+impl Buffer {
+    pub fn count(&self) -> usize {
+        self.bytes.len() / self.element.size()
+    }
+
+    /// The whole buffer as one array, or an array of rows.
+    pub fn whole(&self) -> Type {
+        let array = |element, n| Type::Array(Box::new(element), n);
+        match self.columns {
+            Some(columns) => array(array(self.element.clone(), columns), self.count() / columns),
+            None => array(self.element.clone(), self.count()),
+        }
+    }
+
+    /// `float a[4]`.
+    pub fn declaration(&self) -> String {
+        let shape = match self.columns {
+            Some(columns) => format!("[{}][{columns}]", self.count() / columns),
+            None => format!("[{}]", self.count()),
+        };
+        format!("{} {}{shape}", self.element, self.name)
+    }
+
+    /// `a[5]`, or `m[1][2]`.
+    pub fn element_name(&self, index: usize) -> String {
+        match self.columns {
+            Some(columns) => format!("{}[{}][{}]", self.name, index / columns, index % columns),
+            None => format!("{}[{index}]", self.name),
+        }
+    }
+
+    pub fn element_bytes(&self, index: usize) -> &[u8] {
+        let size = self.element.size();
+        &self.bytes[index * size..][..size]
+    }
+
+    pub fn format(&self, index: usize) -> String {
+        self.element.format(self.element_bytes(index))
+    }
+
+    pub fn read(&self, index: usize, leaf: &Leaf) -> Number {
+        leaf.scalar.read(&self.element_bytes(index)[leaf.offset..])
+    }
+
+    /// The elements in which some number is not `same` as the other buffer's. Padding is ignored.
+    pub fn differences(
+        &self,
+        other: &Buffer,
+        same: impl Fn(Scalar, Number, Number) -> bool,
+    ) -> Vec<usize> {
+        let (ours, theirs) = (self.element.leaves(), other.element.leaves());
+        let differs = |&index: &usize| {
+            std::iter::zip(&ours, &theirs)
+                .any(|(a, b)| !same(a.scalar, self.read(index, a), other.read(index, b)))
+        };
+        (0..self.count().min(other.count())).filter(differs).collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! The syntax of values: numbers, braced lists, and the ways to fill a buffer.
+
+use crate::lexer::Kind;
+use crate::{Number, Parser, Type, limits};
+use clbook_report::{Result, Span};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Number(Number, Span),
+    List(Vec<Item>, Span),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub(crate) designator: Option<Designator>,
+    pub(crate) value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Designator {
+    Field(Span),
+    Index(usize, Span),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    List(Value),
+    Iota,
+    Fill(Value),
+    Random(u64),
+}
+
+impl Value {
+    pub fn span(&self) -> Span {
+        let (Value::Number(_, span) | Value::List(_, span)) = self;
+        span.clone()
+    }
+
+    pub fn parse(parser: &mut Parser) -> Result<Value> {
+        let start = parser.here();
+        let vector =
+            Type::named(parser.peek(1)).filter(|_| parser.peek(0) == "(" && parser.peek(2) == ")");
+        let closer = if vector.is_some() {
+            (0..3).for_each(|_| drop(parser.take()));
+            parser.expect("(")?;
+            ")"
+        } else if parser.eat("{") {
+            "}"
+        } else {
+            let (number, span) = parser.number()?;
+            return Ok(Value::Number(number, span));
+        };
+        let mut items = Vec::new();
+        while !parser.eat(closer) {
+            items.push(Item::parse(parser)?);
+            if !parser.eat(",") && parser.peek(0) != closer {
+                return Err(parser.expected(&format!("`,` or `{closer}`")));
+            }
+        }
+        // `(float4)(1)` sets every lane, unlike `{1}`.
+        if let (Some(vector), [only @ Item { value: Value::Number(..), .. }]) =
+            (vector, items.as_slice())
+        {
+            items = vec![only.clone(); vector.part_count()];
+        }
+        Ok(Value::List(items, parser.since(&start)))
+    }
+}
+
+impl Item {
+    /// `.a.b = 1` is read as `.a = {.b = 1}`.
+    fn parse(parser: &mut Parser) -> Result<Item> {
+        let (start, mut path) = (parser.here(), Vec::new());
+        loop {
+            if parser.eat(".") {
+                path.push(Designator::Field(parser.name("a field's name")?));
+            } else if parser.eat("[") {
+                let at = parser.here();
+                path.push(Designator::Index(parser.count("an index")?, at));
+                parser.expect("]")?;
+            } else {
+                break;
+            }
+        }
+        if path.len() > limits::NESTING {
+            return Err(limits::too_deep().at(start));
+        }
+        if !path.is_empty() {
+            parser.expect("=")?;
+        }
+        let mut item = Item { value: Value::parse(parser)?, designator: path.pop() };
+        while let Some(outer) = path.pop() {
+            item = Item {
+                designator: Some(outer),
+                value: Value::List(vec![item], parser.since(&start)),
+            };
+        }
+        Ok(item)
+    }
+}
+
+impl Values {
+    pub const WORDS: [&str; 3] = ["iota", "fill", "random"];
+
+    pub fn parse(parser: &mut Parser) -> Result<Values> {
+        if parser.peek(0) == "{" {
+            return Value::parse(parser).map(Values::List);
+        }
+        if !parser.next_is(Kind::Name) {
+            let help = "write a list in braces, such as `{1, 2, 3}`, or `fill(7)` for one value everywhere";
+            return Err(parser.expected("values").help(help));
+        }
+        let word = parser.choice("a source of values", &Self::WORDS)?;
+        if word == "iota" && parser.peek(0) != "(" {
+            return Ok(Values::Iota);
+        }
+        parser.expect("(")?;
+        let values = match word {
+            "fill" => Values::Fill(Value::parse(parser)?),
+            "random" => Values::Random(parser.count("a seed")? as u64),
+            _ => Values::Iota,
+        };
+        parser.expect(")")?;
+        Ok(values)
+    }
+}

@@ -1,0 +1,54 @@
+//! The notebook's buffers, by name.
+
+use clbook_language::Buffer;
+use clbook_report::{Diagnostic, Result, words};
+use std::collections::BTreeMap;
+
+/// For all of a notebook's buffers together.
+const MOST_BYTES: usize = 2 << 30;
+
+#[derive(Default)]
+pub struct Buffers(BTreeMap<String, Buffer>);
+
+impl Buffers {
+    pub fn all(&self) -> impl Iterator<Item = &Buffer> {
+        self.0.values()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    pub fn get(&self, name: &str) -> Result<&Buffer> {
+        self.0.get(name).ok_or_else(|| {
+            let otherwise =
+                format!("make it first, as in `%buffer float {}[8]`", words::clip(name, 40));
+            Diagnostic::unknown("buffer", name, self.0.keys().map(String::as_str), &otherwise)
+        })
+    }
+
+    /// Asked before the bytes are made, so that an absurd size costs nothing.
+    pub fn check_room(&self, name: &str, size: usize) -> Result<()> {
+        if size == 0 {
+            return Err(Diagnostic::error("bad-value", "a buffer cannot be empty")
+                .help("give it at least one element"));
+        }
+        let others: usize =
+            self.all().filter(|buffer| buffer.name != name).map(|buffer| buffer.bytes.len()).sum();
+        if size.saturating_add(others) <= MOST_BYTES {
+            return Ok(());
+        }
+        let [size, others, most] =
+            [size, others, MOST_BYTES].map(|bytes| words::bytes(bytes as u64));
+        Err(Diagnostic::error(
+            "limit-exceeded",
+            format!("`{name}` would take {size}, and all buffers together may take {most}"),
+        )
+        .because(format!("the other buffers take {others}"))
+        .help("make it smaller; `%who` lists the buffers, and `%reset` frees them"))
+    }
+
+    pub fn put(&mut self, buffer: Buffer) {
+        self.0.insert(buffer.name.clone(), buffer);
+    }
+}

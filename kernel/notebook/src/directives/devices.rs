@@ -1,0 +1,40 @@
+use super::Directive;
+use crate::Notebook;
+use crate::running::Running;
+use clbook_device::Device;
+use clbook_display::Grid;
+use clbook_language::Parser;
+use clbook_report::{Result, words};
+
+pub const DIRECTIVE: Directive =
+    Directive { name: "devices", usage: "%devices", help: "Lists the OpenCL devices.", run };
+
+pub fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
+    parser.finish()?;
+    let (catalogue, current) = notebook.bench.hardware.catalogue(running)?;
+    let row = |(number, Device { info, .. }): (usize, &Device)| {
+        vec![
+            format!("{number}{}", if number == current { " (in use)" } else { "" }),
+            info.name.clone(),
+            info.kind.name().to_owned(),
+            format!("{} {}", info.platform, info.driver),
+            info.compute_units.to_string(),
+            words::number(info.max_group_size),
+            words::bytes(info.local_memory),
+            words::bytes(info.global_memory),
+        ]
+    };
+    let headings = [
+        "",
+        "device",
+        "kind",
+        "driver",
+        "compute units",
+        "largest group",
+        "local memory",
+        "global memory",
+    ];
+    let grid = Grid::list("", &headings, catalogue.devices.iter().enumerate().map(row));
+    running.display(Grid { footer: catalogue.troubles.join("; "), ..grid }.bundle());
+    Ok(())
+}

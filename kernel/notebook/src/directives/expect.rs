@@ -1,0 +1,92 @@
+use super::Directive;
+use crate::Notebook;
+use crate::buffers::Buffers;
+use crate::running::Running;
+use clbook_language::lexer::Kind;
+use clbook_language::{Buffer, Number, Parser, Scalar, Values};
+use clbook_report::{Diagnostic, Result, words};
+use std::sync::Arc;
+
+pub const DIRECTIVE: Directive = Directive {
+    name: "expect",
+    usage: "%expect NAME == VALUES or BUFFER [within TOLERANCE]",
+    help: "Fails the cell unless a buffer holds these values.
+
+VALUES are as for `%buffer`. Integers must be equal. Floats may differ by 1 part in 100,000 (halves 1 \
+in 500, doubles 1 in 10¹²), or near zero by a tenth of that. `within 0.01` allows that much difference \
+instead. NaN equals only NaN.",
+    run,
+};
+
+fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
+    let (buffers, name) = (&notebook.bench.buffers, parser.name("a buffer's name")?);
+    let actual = buffers.get(name.text()).map_err(|error| error.at(name.clone()))?;
+    parser.expect("==")?;
+    let expected = expected(buffers, actual, parser)?;
+    let tolerance = parser.eat("within").then(|| parser.number()).transpose()?;
+    if let Some((_, span)) =
+        tolerance.as_ref().filter(|(number, _)| number.as_f64().is_nan() || number.as_f64() < 0.0)
+    {
+        return Err(parser.error("a tolerance must be 0 or more".to_owned(), span.clone()));
+    }
+    parser.finish()?;
+    let tolerance = tolerance.map(|(number, _)| number.as_f64());
+    let wrong = actual.differences(&expected, |scalar, a, b| close(scalar, a, b, tolerance));
+    let Some(&first) = wrong.first() else {
+        running.say(format!("✓ {} is as expected", actual.name));
+        return Ok(());
+    };
+    running.display(clbook_display::comparison::show(actual, &expected, &wrong));
+    let message = format!(
+        "{} is {}, but {} was expected",
+        actual.element_name(first),
+        actual.format(first),
+        expected.format(first)
+    );
+    let tally = format!(
+        "wrong in {} of {}",
+        words::number(wrong.len()),
+        words::count(actual.count(), "element")
+    );
+    Err(Diagnostic::error("expectation-failed", message)
+        .at(name)
+        .label(tally)
+        .help("work out by hand what the kernel computes for that element, and compare it with the table above"))
+}
+
+fn expected(buffers: &Buffers, actual: &Buffer, parser: &mut Parser) -> Result<Buffer> {
+    let word = parser.peek(0);
+    let is_buffer = parser.next_is(Kind::Name)
+        && parser.peek(1) != "("
+        && (buffers.has(word) || !Values::WORDS.contains(&word));
+    if !is_buffer {
+        let bytes = Values::parse(parser)?.to_bytes(&actual.whole(), &actual.element)?;
+        return Ok(Buffer { bytes: Arc::new(bytes), ..actual.clone() });
+    }
+    let name = parser.take();
+    let other = buffers.get(word).map_err(|error| error.at(name.clone()))?;
+    if other.count() != actual.count()
+        || other.element.leaves().len() != actual.element.leaves().len()
+    {
+        let message =
+            format!("`{}` and `{}` differ in size", actual.declaration(), other.declaration());
+        return Err(Diagnostic::error("expectation-failed", message)
+            .at(name)
+            .help("compare buffers of the same length and type"));
+    }
+    Ok(other.clone())
+}
+
+fn close(scalar: Scalar, actual: Number, expected: Number, tolerance: Option<f64>) -> bool {
+    if let (Number::Int(a), Number::Int(b)) = (actual, expected) {
+        return a.abs_diff(b) as f64 <= tolerance.unwrap_or(0.0);
+    }
+    let (a, b) = (actual.as_f64(), expected.as_f64());
+    let relative = match scalar {
+        Scalar::Half => 2e-3,
+        Scalar::Double => 1e-12,
+        _ => 1e-5,
+    };
+    let allowed = tolerance.unwrap_or(relative * b.abs().max(0.1));
+    a == b || (a.is_nan() && b.is_nan()) || (b.is_finite() && (a - b).abs() <= allowed)
+}

@@ -1,0 +1,78 @@
+use super::{ALL, Directive};
+use crate::Notebook;
+use crate::running::Running;
+use clbook_language::Parser;
+use clbook_report::{Diagnostic, Result, words};
+use include_dir::{Dir, include_dir};
+
+pub const DIRECTIVE: Directive = Directive {
+    name: "help",
+    usage: "%help [TOPIC]",
+    help: "Explains a directive, or a diagnostic's code such as `data-race`.",
+    run,
+};
+
+/// One page for each diagnostic code.
+static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../docs/diagnostics");
+
+const CELLS: &str = "A cell's first line decides what it is.
+
+| first line | the cell is |
+|---|---|
+| `%%opencl [build options]` | an OpenCL C program, with directives among or after its lines |
+| `%%opencl --header NAME.h` | a header that later cells `#include \"NAME.h\"` |
+| a directive | directives alone |
+| anything else | Rust, in which `cl::buffer`, `cl::get` and `cl::launch` reach the same kernels and buffers |
+
+```c
+%%opencl
+kernel void hello() { printf(\"hi from %d\\n\", (int)get_global_id(0)); }
+%launch hello() global=4
+```";
+
+fn codes() -> impl Iterator<Item = &'static str> {
+    PAGES
+        .files()
+        .filter_map(|file| file.path().file_stem()?.to_str())
+        .filter(|code| *code != "README")
+}
+
+pub fn topics() -> impl Iterator<Item = &'static str> {
+    super::names().into_iter().chain(codes()).chain(["opencl", "rust", "cl"])
+}
+
+pub fn page(topic: &str) -> Option<String> {
+    if let Some(directive) = ALL.iter().find(|directive| directive.name == topic) {
+        return Some(format!("`{}`\n\n{}", directive.usage, directive.help));
+    }
+    if ["", "opencl", "rust", "cl"].contains(&topic) {
+        let line = |directive: &Directive| {
+            format!(
+                "- `{}`: {}\n",
+                directive.usage,
+                directive.help.lines().next().unwrap_or_default()
+            )
+        };
+        let directives: String = ALL.iter().map(line).collect();
+        return Some(format!(
+            "{CELLS}\n\n{directives}\n`%help CODE` explains {}.",
+            words::names(codes())
+        ));
+    }
+    PAGES.get_file(format!("{topic}.md"))?.contents_utf8().map(str::to_owned)
+}
+
+fn run(_: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
+    let span = parser.rest();
+    let topic = span
+        .text()
+        .trim_matches(['%', '[', ']', '`', '"'])
+        .to_lowercase()
+        .replace(['_', ' '], "-")
+        .replace("ialis", "ializ");
+    let text = page(&topic).ok_or_else(|| {
+        Diagnostic::unknown("help topic", &topic, topics(), "`%help` alone lists them").at(span)
+    })?;
+    running.display(clbook_display::markdown(&text));
+    Ok(())
+}

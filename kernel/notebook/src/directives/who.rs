@@ -1,0 +1,41 @@
+use super::Directive;
+use crate::running::Running;
+use crate::{Notebook, launch};
+use clbook_display::Grid;
+use clbook_language::Parser;
+use clbook_report::{Result, words};
+
+pub const DIRECTIVE: Directive = Directive {
+    name: "who",
+    usage: "%who",
+    help: "Lists the notebook's kernels, buffers, types, headers and Rust variables.",
+    run,
+};
+
+fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
+    parser.finish()?;
+    let (programs, mut rows) = (&notebook.bench.programs, Vec::new());
+    let mut add =
+        |kind: &str, what: String, detail: String| rows.push(vec![kind.to_owned(), what, detail]);
+    let home = |program: &crate::programs::Program| {
+        format!("from {}", program.subject.span(&(0..0)).source.name)
+    };
+    for (name, program) in &programs.kernels {
+        add("kernel", launch::signature(program, name), home(program));
+    }
+    for buffer in notebook.bench.buffers.all() {
+        add("buffer", buffer.declaration(), words::bytes(buffer.bytes.len() as u64));
+    }
+    programs.types.iter().for_each(|(name, program)| add("type", name.clone(), home(program)));
+    programs.headers.keys().for_each(|name| add("header", name.clone(), String::new()));
+    notebook
+        .rust
+        .variables()
+        .iter()
+        .for_each(|(name, ty)| add("Rust variable", format!("{name}: {ty}"), String::new()));
+    match rows.is_empty() {
+        true => running.say("Nothing is defined yet."),
+        false => running.display(Grid::list("", &["kind", "name", ""], rows).bundle()),
+    }
+    Ok(())
+}

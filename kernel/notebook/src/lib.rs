@@ -1,0 +1,103 @@
+//! A notebook's state, and what each cell does to it.
+//!
+//! The state lives here, in the kernel. Workers hold nothing that cannot be rebuilt from it.
+
+mod buffers;
+mod completeness;
+mod directives;
+mod hardware;
+mod launch;
+mod layouts;
+mod programs;
+mod running;
+mod rust_cells;
+
+use buffers::Buffers;
+use clbook_language::cell::{self, Cell};
+use clbook_report::{
+    Bundle, Completeness, Completions, Diagnostic, Frontend, Interrupt, Language, Result, Source,
+};
+use clbook_rust::Rust;
+use clbook_source::Piece;
+use hardware::Hardware;
+use launch::Checker;
+use programs::Programs;
+use running::Running;
+use std::sync::Arc;
+
+pub struct Notebook {
+    bench: Bench,
+    rust: Rust,
+    interrupt: Interrupt,
+}
+
+/// The OpenCL side of a notebook, which directives and Rust cells share.
+struct Bench {
+    hardware: Hardware,
+    checker: Checker,
+    programs: Programs,
+    buffers: Buffers,
+}
+
+impl Notebook {
+    /// Returns at once. The device and the checker get ready in the background.
+    pub fn new(interrupt: Interrupt) -> Self {
+        let (programs, buffers, rust) = Default::default();
+        let bench =
+            Bench { hardware: Hardware::discover(), checker: Checker::start(), programs, buffers };
+        Notebook { bench, rust, interrupt }
+    }
+
+    fn run(&mut self, source: &Arc<Source>, running: &mut Running) -> Result<()> {
+        let piece = |code| Piece { source: source.clone(), code };
+        let directives = match cell::parse(source, &directives::names())? {
+            Cell::Program { options, body } => {
+                self.bench.define(&piece(body.code), &options, running)?;
+                body.directives
+            }
+            Cell::Header { name, body } => {
+                let source = Source::new(&name, &source.text);
+                self.bench.define_header(name, Piece { source, code: body.code })?;
+                body.directives
+            }
+            Cell::Sycl { .. } => {
+                return Err(Diagnostic::error(
+                    "no-sycl",
+                    "this release of clbook cannot run SYCL cells",
+                )
+                .at(cell::first_line(source))
+                .help("write the kernel in OpenCL C, in a `%%opencl` cell"));
+            }
+            Cell::Directives(directives) => directives,
+            Cell::Rust => return rust_cells::run(self, source, running),
+        };
+        directives.iter().try_for_each(|directive| directives::run(self, directive, running))
+    }
+}
+
+impl Language for Notebook {
+    fn execute(
+        &mut self,
+        code: &str,
+        count: usize,
+        frontend: &mut dyn Frontend,
+    ) -> Vec<Diagnostic> {
+        let mut running = Running::new(frontend, self.interrupt.clone());
+        if let Err(error) = self.run(&Source::new(format!("cell [{count}]"), code), &mut running) {
+            running.report(error);
+        }
+        running.finish()
+    }
+
+    fn completeness(&self, code: &str) -> Completeness {
+        completeness::of(code)
+    }
+
+    fn complete(&mut self, _code: &str, cursor: usize) -> Completions {
+        Completions { replace: cursor..cursor, matches: Vec::new() }
+    }
+
+    fn inspect(&mut self, _code: &str, _cursor: usize) -> Option<Bundle> {
+        None
+    }
+}

@@ -1,0 +1,161 @@
+//! The cell that is running: its output, within limits, and its diagnostics.
+
+use clbook_report::{Bundle, Diagnostic, Frontend, Interrupt, Output, Result, Stream, words};
+use encoding_rs::{Decoder, UTF_8};
+
+/// As sent, in JSON. Past 3 MB in three seconds, jupyter_server drops messages, errors included.
+const MOST_TEXT: usize = 2_500_000;
+/// Its other limit is 3,000 messages in three seconds.
+const MOST_DISPLAYS: usize = 1000;
+const MOST_DIAGNOSTICS: usize = 100;
+
+pub struct Running<'a> {
+    frontend: &'a mut dyn Frontend,
+    pub interrupt: Interrupt,
+    diagnostics: Vec<Diagnostic>,
+    /// For stdout and stderr. A character may be split between two reads.
+    decoders: [Decoder; 2],
+    room: usize,
+    bytes_left_out: usize,
+    lines_left_out: usize,
+    displays: usize,
+    has_status: bool,
+}
+
+impl<'a> Running<'a> {
+    pub fn new(frontend: &'a mut dyn Frontend, interrupt: Interrupt) -> Self {
+        Running {
+            frontend,
+            interrupt,
+            diagnostics: Vec::new(),
+            decoders: [(); 2].map(|()| UTF_8.new_decoder_without_bom_handling()),
+            room: MOST_TEXT,
+            bytes_left_out: 0,
+            lines_left_out: 0,
+            displays: 0,
+            has_status: false,
+        }
+    }
+
+    pub fn print(&mut self, stream: Stream, bytes: &[u8]) {
+        self.decode(stream, bytes, false);
+    }
+
+    fn decode(&mut self, stream: Stream, bytes: &[u8], last: bool) {
+        let decoder = &mut self.decoders[stream as usize];
+        let mut text =
+            String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        let _all_read = decoder.decode_to_string(bytes, &mut text, last);
+        let overflows = |c: char| {
+            let left = self.room.checked_sub(sent_size(c));
+            self.room = left.unwrap_or(0);
+            left.is_none()
+        };
+        if let Some(end) = text.find(overflows) {
+            let rest = text.split_off(end);
+            self.bytes_left_out += rest.len();
+            self.lines_left_out += rest.matches('\n').count();
+        }
+        if !text.is_empty() {
+            self.frontend.emit(Output::Text(stream, text));
+        }
+    }
+
+    pub fn display(&mut self, bundle: Bundle) {
+        self.displays += 1;
+        if self.displays <= MOST_DISPLAYS {
+            self.frontend.emit(Output::Display(bundle));
+        }
+    }
+
+    pub fn say(&mut self, line: impl Into<String>) {
+        self.display(Bundle::text(line));
+    }
+
+    pub fn value(&mut self, bundle: Bundle) {
+        self.frontend.emit(Output::Value(bundle));
+    }
+
+    pub fn status(&mut self, line: Option<&str>) {
+        if std::mem::replace(&mut self.has_status, line.is_some()) || line.is_some() {
+            self.frontend.emit(Output::Status(line.map(str::to_owned)));
+        }
+    }
+
+    pub fn ask(&mut self, prompt: &str, password: bool) -> Option<String> {
+        self.frontend.ask(prompt, password)
+    }
+
+    /// Shows a warning or a note now. An error is shown when the cell ends, and does not stop it.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        let same = |known: &Diagnostic| {
+            (known.code, &known.message, &known.span)
+                == (diagnostic.code, &diagnostic.message, &diagnostic.span)
+        };
+        let of_its_kind =
+            self.diagnostics.iter().filter(|known| known.severity == diagnostic.severity);
+        if self.diagnostics.iter().any(same) || of_its_kind.count() >= MOST_DIAGNOSTICS {
+            return;
+        }
+        if !diagnostic.is_error() {
+            self.frontend.emit(Output::Display(clbook_display::diagnostic(&diagnostic)));
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// Reports them all, and stops the cell if one is an error.
+    pub fn report_all(&mut self, mut diagnostics: Vec<Diagnostic>) -> Result<()> {
+        let last_error =
+            diagnostics.iter().rposition(Diagnostic::is_error).map(|at| diagnostics.remove(at));
+        diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
+        last_error.map_or(Ok(()), Err)
+    }
+
+    pub fn check_interrupt(&self) -> Result<()> {
+        if self.interrupt.is_raised() { Err(interrupted("the cell")) } else { Ok(()) }
+    }
+
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        self.decode(Stream::Stdout, &[], true);
+        self.decode(Stream::Stderr, &[], true);
+        self.status(None);
+        if self.bytes_left_out > 0 {
+            let (lines, bytes) = (
+                words::count(self.lines_left_out, "more line"),
+                words::count(self.bytes_left_out, "byte"),
+            );
+            let message =
+                format!("{lines} ({bytes}) of output left out, since a cell shows 2.5 MB at most");
+            self.report(
+                Diagnostic::note("output-limit", message).help("print less, or `%show` a buffer"),
+            );
+        }
+        if self.displays > MOST_DISPLAYS {
+            let (more, most) = (
+                words::count(self.displays - MOST_DISPLAYS, "more display"),
+                words::number(MOST_DISPLAYS),
+            );
+            self.report(
+                Diagnostic::note(
+                    "output-limit",
+                    format!("{more} left out, since a cell shows {most} at most"),
+                )
+                .help("display less"),
+            );
+        }
+        self.diagnostics
+    }
+}
+
+pub fn interrupted(what: &str) -> Diagnostic {
+    Diagnostic::error("interrupted", format!("{what} was interrupted"))
+        .help("kernels and buffers are as they were before it")
+}
+
+fn sent_size(c: char) -> usize {
+    match c {
+        '\n' | '\r' | '\t' | '"' | '\\' => 2,
+        ..' ' => 6,
+        _ => c.len_utf8(),
+    }
+}

@@ -1,0 +1,69 @@
+//! Cells with no `%` line, which are Rust.
+
+mod mistaken;
+mod requests;
+
+use crate::running::Running;
+use crate::{Bench, Notebook, directives};
+use clbook_language::lexer;
+use clbook_report::{Bundle, Result, Source, Span, Stream};
+use clbook_rust::Message;
+use std::sync::Arc;
+
+pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running) -> Result<()> {
+    if lexer::tokens(&source.text).next().is_none() {
+        return Ok(());
+    }
+    mistaken::check(source, &directives::names())?;
+    clbook_language::limits::check_nesting(
+        &lexer::tokens(&source.text).collect::<Vec<_>>(),
+        |token| Span::new(source, token.range()),
+    )?;
+    let errors =
+        notebook.rust.evaluate(source, &mut RustCell { bench: &mut notebook.bench, running });
+    running.report_all(errors)
+}
+
+struct RustCell<'a, 'r> {
+    bench: &'a mut Bench,
+    running: &'a mut Running<'r>,
+}
+
+impl clbook_rust::Cell for RustCell<'_, '_> {
+    fn print(&mut self, stream: Stream, bytes: &[u8]) {
+        self.running.print(stream, bytes);
+    }
+
+    fn display(&mut self, bundle: Bundle) {
+        self.running.display(bundle);
+    }
+
+    fn value(&mut self, bundle: Bundle) {
+        self.running.value(bundle);
+    }
+
+    fn status(&mut self, line: Option<&str>) {
+        self.running.status(line);
+    }
+
+    fn ask(&mut self, prompt: &str, password: bool) -> Option<String> {
+        self.running.ask(prompt, password)
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.running.interrupt.is_raised()
+    }
+
+    fn serve(&mut self, verb: &str, fields: Message, at: Option<Span>) -> Result<Vec<u8>> {
+        let answer = self
+            .running
+            .check_interrupt()
+            .and_then(|()| requests::serve(self.bench, verb, fields, &at, self.running));
+        answer.map_err(|error| error.or_at(at)).inspect_err(|error| {
+            // A launch that went wrong fails the cell even if its `Err` is dropped.
+            if verb == "launch" {
+                self.running.report(error.clone());
+            }
+        })
+    }
+}

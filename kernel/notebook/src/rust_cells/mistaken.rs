@@ -1,0 +1,58 @@
+//! A cell that lacks its `%%` line, and so would be taken for Rust.
+
+use clbook_language::cell;
+use clbook_language::lexer::{self, Token};
+use clbook_report::{Diagnostic, Result, Source, Span};
+use std::sync::Arc;
+
+/// Runs of tokens that no Rust has.
+const SYCL: [&[&str]; 4] =
+    [&["<", "sycl", "/"], &["CL", "/", "sycl"], &["sycl", "::", "queue"], &["namespace", "sycl"]];
+const OPENCL: [&[&str]; 8] = [
+    &["kernel", "void"],
+    &["__kernel", "void"],
+    &["kernel", "__attribute__"],
+    &["__kernel", "__attribute__"],
+    &["__global__", "void"],
+    &["typedef", "struct"],
+    &["#", "define"],
+    &["#", "pragma", "OPENCL"],
+];
+
+pub fn check(source: &Arc<Source>, directives: &[&str]) -> Result<()> {
+    let tokens: Vec<Token> = lexer::tokens(&source.text).collect();
+    // Rust's strings can span lines and hold a whole kernel, so only what precedes the first counts.
+    let first_string =
+        tokens.iter().position(|token| token.kind == lexer::Kind::String).unwrap_or(tokens.len());
+    let texts: Vec<&str> = tokens[..first_string].iter().map(|token| token.text).collect();
+    let has = |runs: &[&[&str]]| {
+        runs.iter().any(|run| texts.windows(run.len()).any(|window| window == *run))
+    };
+    let line_of = |token: &Token| Span::of_line(source, source.line_of(token.start));
+    let mut percent_lines = tokens[..first_string]
+        .iter()
+        .filter(|token| token.starts_line && token.text == "%")
+        .map(line_of);
+    if let Some(line) = percent_lines.clone().find(|line| line.text().starts_with("%%")) {
+        return Err(cell::not_a_directive(&line, directives));
+    }
+    let is_directive = |line: &Span| {
+        directives.iter().any(|name| line.text()[1..].starts_with(&format!("{name} ")))
+    };
+    let (language, magic) = match (has(&SYCL), has(&OPENCL), percent_lines.find(is_directive)) {
+        (true, ..) => ("SYCL", "%%sycl"),
+        (_, true, _) => ("OpenCL C", "%%opencl"),
+        (_, _, Some(line)) => {
+            return Err(Diagnostic::error("wrong-cell-type", "a Rust cell cannot hold a directive")
+                .at(line)
+                .help("give the directive a cell of its own; if the code above it is OpenCL C, make `%%opencl` the first line"));
+        }
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error(
+        "wrong-cell-type",
+        format!("this looks like {language}, but a cell with no `%%` line is Rust"),
+    )
+    .at(cell::first_line(source))
+    .help(format!("add `{magic}` as the cell's first line")))
+}

@@ -1,0 +1,77 @@
+//! What a cell produces, as plain data, and the two traits that join a language to a front end.
+
+mod diagnostic;
+mod output;
+mod render;
+mod source;
+pub mod words;
+
+pub use diagnostic::{Diagnostic, Result, Severity};
+pub use output::{Bundle, Output, Stream};
+pub use source::{Source, Span};
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Where a running cell's outputs go.
+pub trait Frontend {
+    fn emit(&mut self, output: Output);
+
+    /// Asks the user for a line. `None` means that nobody can answer, or an interrupt.
+    fn ask(&mut self, prompt: &str, password: bool) -> Option<String>;
+}
+
+/// What runs cells.
+pub trait Language {
+    /// Runs a cell and returns every diagnostic. Warnings and notes have been displayed by then;
+    /// errors have not. `count` is the number in the cell's prompt.
+    fn execute(&mut self, code: &str, count: usize, frontend: &mut dyn Frontend)
+    -> Vec<Diagnostic>;
+
+    fn completeness(&self, code: &str) -> Completeness;
+
+    /// `cursor` is a byte offset on a character boundary, here and in `inspect`.
+    fn complete(&mut self, code: &str, cursor: usize) -> Completions;
+
+    fn inspect(&mut self, code: &str, cursor: usize) -> Option<Bundle>;
+}
+
+/// Whether a console should run the text or wait for more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    Complete,
+    Incomplete,
+    Invalid,
+}
+
+/// Candidates to put in place of the bytes `replace`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Completions {
+    pub replace: std::ops::Range<usize>,
+    pub matches: Vec<Completion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completion {
+    pub text: String,
+    pub kind: String,
+    pub signature: String,
+}
+
+/// The user's wish to stop the running cell. Whatever waits, polls it.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+
+    pub fn clear(&self) {
+        self.0.store(false, Ordering::SeqCst);
+    }
+
+    pub fn is_raised(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+}

@@ -1,0 +1,132 @@
+//! evcxr's context, with `cl` and `opencl3` in scope.
+
+use clbook_rust_wire::{CompileError, Mark, Outcome, Reply};
+use evcxr::{CommandContext, CompilationError, Error, EvalContext};
+use std::path::Path;
+
+/// It also has evcxr allow `?` from the start, which would otherwise cost a cell a second compile.
+const PRELUDE: &str = "use cl::cell_eprintln as eprintln; Ok::<(), cl::Error>(())?;";
+/// The version that the kernel is built with, so that its source is on the machine already.
+const OPENCL3: &str = ":dep opencl3 = \"0.12\"";
+
+pub struct Evaluator {
+    context: CommandContext,
+    /// The `:dep` line for the `cl` crate.
+    library: String,
+    has_opencl3: bool,
+}
+
+impl Evaluator {
+    /// Called in an empty folder, so that evcxr reads no `evcxr.toml`, which can name a program to run.
+    pub fn new(library: &str, folder: &Path) -> Result<Self, Error> {
+        let mut command = crate::runtime::command()?;
+        command.current_dir(folder);
+        let (context, _unused_outputs) = EvalContext::with_subprocess_command(command)?;
+        std::env::set_current_dir(folder)?;
+        let library = format!(":dep cl = {{ path = {} }}", serde_json::Value::from(library));
+        let mut evaluator = Evaluator {
+            context: CommandContext::with_eval_context(context),
+            library,
+            has_opencl3: false,
+        };
+        evaluator.context.execute(":opt 1")?;
+        evaluator.prepare("").map(|()| evaluator)
+    }
+
+    /// `:clear` removes the prelude too. opencl3 takes seconds to compile, so it waits until it is named.
+    fn prepare(&mut self, code: &str) -> Result<(), Error> {
+        if !self.context.defined_item_names().any(|name| name == "eprintln") {
+            self.has_opencl3 = false;
+            self.context.execute(&format!("{}\n{PRELUDE}", self.library))?;
+        }
+        let own_dependency = code.lines().any(|line| line.trim_start().starts_with(":dep opencl3"));
+        if code.contains("opencl3") && !self.has_opencl3 {
+            if !own_dependency {
+                self.context.execute(":offline 1")?;
+                let added = self.context.execute(OPENCL3);
+                self.context.execute(":offline 0")?;
+                added.or_else(|_| self.context.execute(OPENCL3))?;
+            }
+            self.has_opencl3 = true;
+        }
+        Ok(())
+    }
+
+    pub fn evaluate(&mut self, code: &str) -> Outcome {
+        // evcxr's `:restart` leaves it believing in variables that are gone, and `:quit` ends the process.
+        let safe =
+            |line| if matches!(str::trim(line), ":restart" | ":quit") { ":clear" } else { line };
+        let code = code.lines().map(safe).collect::<Vec<_>>().join("\n");
+        match self.prepare(&code).and_then(|()| self.context.execute(&code)) {
+            Ok(outputs) => Outcome::Done(outputs.content_by_mime_type),
+            Err(Error::CompilationErrors(errors)) => {
+                Outcome::Rejected(errors.iter().map(plain).collect())
+            }
+            Err(Error::SubprocessTerminated(how)) => Outcome::Died(how),
+            Err(error) => Outcome::Failed(error.to_string()),
+        }
+    }
+
+    pub fn variables(&self) -> Vec<(String, String)> {
+        let mut all: Vec<_> = self
+            .context
+            .variables_and_types()
+            .map(|(name, ty)| (name.to_owned(), ty.to_owned()))
+            .collect();
+        all.sort();
+        all
+    }
+
+    pub fn complete(&mut self, code: &str, cursor: usize) -> Reply {
+        // evcxr runs a cell's commands in order to complete it, so it is shown none but the one being typed.
+        let (mut shown, mut start) = (String::new(), 0);
+        for line in code.split_inclusive('\n') {
+            let typing =
+                (start..=start + line.trim_end().len()).contains(&cursor) && line.starts_with(':');
+            let hidden = line.trim_start().starts_with([':', '!'])
+                && !line.trim_start().starts_with("::")
+                && !typing;
+            shown
+                .extend(line.chars().map(|c| {
+                    if hidden && c != '\n' { " ".repeat(c.len_utf8()) } else { c.into() }
+                }));
+            start += line.len();
+        }
+        let found = self.context.completions(&shown, cursor).unwrap_or_default();
+        let matches =
+            found.completions.into_iter().map(|c| (c.code, c.kind.to_owned(), c.label)).collect();
+        Reply::Completions { start: found.start_offset, end: found.end_offset, matches }
+    }
+
+    /// `path` is one line, such as `cl::launch` or `v.len(`.
+    pub fn describe(&mut self, path: &str) -> Option<String> {
+        let mut outputs = self.context.execute(&format!(":doc {}", path.lines().next()?)).ok()?;
+        outputs
+            .content_by_mime_type
+            .remove("text/plain")
+            .filter(|text| !text.starts_with("No documentation"))
+    }
+}
+
+fn plain(error: &CompilationError) -> CompileError {
+    let mut messages: Vec<_> = error.spanned_messages().iter().collect();
+    messages.sort_by_key(|message| !message.is_primary);
+    let marks = messages.into_iter().filter_map(|message| {
+        let span = message.span.as_ref()?;
+        let end_column = (span.end_line == span.start_line).then_some(span.end_column);
+        Some(Mark {
+            line: span.start_line,
+            column: span.start_column,
+            end_column,
+            label: message.label.clone(),
+        })
+    });
+    let help =
+        error.help().into_iter().chain(error.evcxr_extra_hint().map(str::to_owned)).collect();
+    CompileError {
+        message: error.message(),
+        code: error.code().map(str::to_owned),
+        marks: marks.collect(),
+        help,
+    }
+}

@@ -1,0 +1,57 @@
+//! evcxr in a process of its own, started by a notebook's first Rust cell.
+//!
+//! Its arguments are the folder of the `cl` crate and the notebook's working folder. Its stdin is a
+//! socket to the kernel.
+
+mod evaluator;
+mod runtime;
+
+use cl::wire::{read_frame, write_frame};
+use clbook_rust_wire::{Reply, Request};
+use evaluator::Evaluator;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+
+fn main() -> std::io::Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let Some(descriptors) = arguments.strip_prefix(&[runtime::ARGUMENT.to_owned()]) {
+        return runtime::main(descriptors);
+    }
+    // evcxr may also start this program as a wrapper around rustc.
+    evcxr::runtime_hook();
+    let [library, folder] = arguments.as_slice() else {
+        return Err(std::io::Error::other("this program is started by the clbook kernel"));
+    };
+    let mut link = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    std::thread::spawn(die_with_the_kernel);
+    let mut evaluator = match Evaluator::new(library, Path::new(folder)) {
+        Ok(evaluator) => evaluator,
+        Err(error) => return send(&mut link, &Reply::Ready(Err(error.to_string()))),
+    };
+    send(&mut link, &Reply::Ready(Ok(())))?;
+    loop {
+        let reply = match serde_json::from_slice(&read_frame(&mut link)?)? {
+            Request::Evaluate(code) => {
+                Reply::Evaluated(evaluator.evaluate(&code), evaluator.variables())
+            }
+            Request::Complete { code, cursor } => evaluator.complete(&code, cursor),
+            Request::Describe(code) => Reply::Description(evaluator.describe(&code)),
+        };
+        send(&mut link, &reply)?;
+    }
+}
+
+fn send(link: &mut UnixStream, reply: &Reply) -> std::io::Result<()> {
+    write_frame(link, &serde_json::to_vec(reply)?)
+}
+
+/// Takes the whole process group along: cargo, rustc and the running cell.
+fn die_with_the_kernel() {
+    let mut stdin = libc::pollfd { fd: 0, events: libc::POLLRDHUP, revents: 0 };
+    // SAFETY: `stdin` is one valid pollfd, and `kill` takes no pointers.
+    unsafe {
+        while libc::poll(&mut stdin, 1, -1) < 1 {}
+        libc::kill(0, libc::SIGKILL);
+    }
+}

@@ -1,0 +1,61 @@
+//! What the kernel and the Rust host say to each other, as JSON in frames. It is a crate of its own
+//! so that the kernel does not depend on evcxr, nor the host on the kernel.
+
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+
+/// The name of the host's program. The process in which cells run has it too.
+pub const PROGRAM: &str = "clbook-rust-host";
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    Evaluate(String),
+    Complete { code: String, cursor: usize },
+    Describe(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    /// evcxr has started, or says why it cannot. Sent unasked.
+    Ready(Result<(), String>),
+    /// With the name and type of every variable that exists now.
+    Evaluated(Outcome, Vec<(String, String)>),
+    /// Each with its text, kind and label.
+    Completions {
+        start: usize,
+        end: usize,
+        matches: Vec<(String, String, String)>,
+    },
+    Description(Option<String>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Outcome {
+    /// With what a `:` command displays, by media type.
+    Done(HashMap<String, String>),
+    Rejected(Vec<CompileError>),
+    /// evcxr's own complaint.
+    Failed(String),
+    /// The process that held the variables ended.
+    Died(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CompileError {
+    pub message: String,
+    /// rustc's, such as `E0308`.
+    pub code: Option<String>,
+    /// The primary one comes first.
+    pub marks: Vec<Mark>,
+    pub help: Vec<String>,
+}
+
+/// Lines and columns count from 1, columns in characters.
+#[derive(Serialize, Deserialize)]
+pub struct Mark {
+    pub line: usize,
+    pub column: usize,
+    /// `None` if the mark goes on to a later line.
+    pub end_column: Option<usize>,
+    pub label: String,
+}

@@ -1,0 +1,122 @@
+//! Starting the Rust host, in a private folder of its own.
+
+use crate::{Cell, evaluation};
+use clbook_process::{Child, Scratch};
+use clbook_report::{Diagnostic, Result, words};
+use clbook_rust_wire::{PROGRAM, Reply, Request};
+use include_dir::{Dir, include_dir};
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixListener;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../cl/src");
+const MANIFEST: &str =
+    "[package]\nname = \"cl\"\nversion = \"0.0.0\"\nedition = \"2024\"\n\n[workspace]\n";
+
+pub struct Host {
+    pub child: Child,
+    /// For requests from running cells.
+    pub listener: UnixListener,
+    /// The socket's address goes through this, since a socket's path must be short.
+    _folder: File,
+    scratch: Scratch,
+}
+
+impl Host {
+    pub fn start(cell: &mut dyn Cell) -> Result<Host> {
+        let unavailable = |message: String| {
+            Diagnostic::error("no-rust", message).because("OpenCL cells work without it")
+        };
+        let program = std::env::current_exe()
+            .map(|kernel| kernel.with_file_name(PROGRAM))
+            .unwrap_or_default();
+        if !program.is_file() {
+            let help = "install clbook again; it must lie beside `clbook`";
+            return Err(unavailable(format!(
+                "Rust cells need the program {PROGRAM}, which is missing"
+            ))
+            .help(help));
+        }
+        let path = search_path();
+        if which::which_in_global("cargo", Some(&path))
+            .map_or(true, |mut found| found.next().is_none())
+        {
+            let help = "install Rust with rustup, then run `rustup component add rust-src`";
+            return Err(unavailable(
+                "this is a Rust cell, and there is no Rust toolchain here".to_owned(),
+            )
+            .help(help));
+        }
+        let mut host = Host::spawn(&program, path).map_err(|error| {
+            unavailable(format!(
+                "cannot set Rust up in {}: {error}",
+                std::env::temp_dir().display()
+            ))
+            .help("make room in that folder, or set TMPDIR to another")
+        })?;
+        cell.status(Some("Starting Rust. The first Rust cell takes a few seconds…"));
+        let reply = evaluation::wait(&mut host, cell);
+        cell.status(None);
+        match reply {
+            Some(Reply::Ready(Ok(()))) => Ok(host),
+            _ if cell.is_interrupted() => Err(crate::errors::interrupted(&[])),
+            reply => {
+                let cause = if let Some(Reply::Ready(Err(cause))) = reply {
+                    cause
+                } else {
+                    "it ended at once".to_owned()
+                };
+                Err(unavailable(format!("Rust did not start: {}", words::clip(cause.trim(), 1500)))
+                    .help("run `rustup component add rust-src`; `clbook doctor` in a terminal tests the rest"))
+            }
+        }
+    }
+
+    fn spawn(program: &Path, path: OsString) -> io::Result<Host> {
+        let scratch = Scratch::new()?;
+        let library = scratch.path().join("cl");
+        fs::create_dir_all(library.join("src"))?;
+        LIBRARY.extract(library.join("src"))?;
+        fs::write(library.join("Cargo.toml"), MANIFEST)?;
+        let folder = File::open(scratch.path())?;
+        let socket = format!("/proc/{}/fd/{}/socket", std::process::id(), folder.as_raw_fd());
+        let listener = UnixListener::bind(&socket)?;
+        listener.set_nonblocking(true)?;
+        let mut command = Command::new(program);
+        command.arg(library).arg(std::env::current_dir()?).current_dir(scratch.path());
+        command.env("PATH", path).env(cl::wire::SOCKET_VARIABLE, socket);
+        command
+            .env("EVCXR_TMPDIR", scratch.path().join("cells"))
+            .env("EVCXR_CONFIG_DIR", scratch.path());
+        command.env("TMPDIR", scratch.path()).envs(clbook_device::driver_settings());
+        Ok(Host { child: Child::spawn(command)?, listener, _folder: folder, scratch })
+    }
+
+    pub fn send(&mut self, request: &Request) {
+        let mut frame = Vec::new();
+        let json = serde_json::to_vec(request).expect("requests are plain data");
+        cl::wire::write_frame(&mut frame, &json).expect("a Vec takes any bytes");
+        self.child.send(frame);
+    }
+
+    /// The file that evcxr last compiled.
+    pub fn generated_code(&self) -> String {
+        fs::read_to_string(self.scratch.path().join("cells/src/lib.rs")).unwrap_or_default()
+    }
+}
+
+/// Jupyter is often started without the shell profile that puts rustup's folder on the path.
+fn search_path() -> OsString {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let cargo_home = std::env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::home_dir()?.join(".cargo")));
+    std::env::join_paths(
+        std::env::split_paths(&path).chain(cargo_home.map(|home| home.join("bin"))),
+    )
+    .unwrap_or(path)
+}

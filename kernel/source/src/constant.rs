@@ -1,0 +1,120 @@
+//! Integer constant expressions, for `#if` and for the lengths of arrays.
+
+use crate::Word;
+use clbook_language::{Number, Type, limits};
+
+/// `None` if the words are not a constant, or name something that `name` does not know.
+pub fn evaluate(words: &[Word], name: &dyn Fn(&str) -> Option<i128>) -> Option<i128> {
+    let mut reader = Reader { words, name, depth: 0 };
+    reader.conditional().filter(|_| reader.words.is_empty())
+}
+
+struct Reader<'a> {
+    words: &'a [Word],
+    name: &'a dyn Fn(&str) -> Option<i128>,
+    depth: usize,
+}
+
+const PRECEDENCE: [&[&str]; 10] = [
+    &["||"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", ">", "<=", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+
+impl<'a> Reader<'a> {
+    fn peek(&self) -> &'a str {
+        self.words.first().map_or("", |word| &word.text)
+    }
+
+    fn take(&mut self) -> Option<&'a str> {
+        self.words.split_off_first().map(|word| &*word.text)
+    }
+
+    fn expect(&mut self, text: &str) -> Option<()> {
+        (self.take()? == text).then_some(())
+    }
+
+    fn nested(&mut self, read: fn(&mut Self) -> Option<i128>) -> Option<i128> {
+        self.depth += 1;
+        let value = if self.depth < limits::NESTING { read(self) } else { None };
+        self.depth -= 1;
+        value
+    }
+
+    fn conditional(&mut self) -> Option<i128> {
+        let condition = self.binary(0)?;
+        if self.peek() != "?" {
+            return Some(condition);
+        }
+        self.take();
+        let yes = self.nested(Self::conditional)?;
+        self.expect(":")?;
+        let no = self.nested(Self::conditional)?;
+        Some(if condition != 0 { yes } else { no })
+    }
+
+    fn binary(&mut self, level: usize) -> Option<i128> {
+        let Some(operators) = PRECEDENCE.get(level) else { return self.unary() };
+        let mut left = self.binary(level + 1)?;
+        while operators.contains(&self.peek()) {
+            let operator = self.take()?;
+            left = apply(operator, left, self.binary(level + 1)?)?;
+        }
+        Some(left)
+    }
+
+    fn unary(&mut self) -> Option<i128> {
+        match self.take()? {
+            "-" => self.nested(Self::unary)?.checked_neg(),
+            "+" => self.nested(Self::unary),
+            "~" => Some(!self.nested(Self::unary)?),
+            "!" => Some((self.nested(Self::unary)? == 0).into()),
+            "sizeof" => {
+                self.expect("(")?;
+                let size = Type::named(self.take()?)?.size();
+                self.expect(")").map(|()| size as i128)
+            }
+            "(" if self.peek() == "size_t" || Type::named(self.peek()).is_some() => {
+                self.take();
+                self.expect(")")?;
+                self.nested(Self::unary)
+            }
+            "(" => self.nested(Self::conditional).filter(|_| self.expect(")").is_some()),
+            word => match Number::parse(word) {
+                Some(Number::Int(n)) => Some(n),
+                _ => (self.name)(word),
+            },
+        }
+    }
+}
+
+fn apply(operator: &str, a: i128, b: i128) -> Option<i128> {
+    let truth = |holds: bool| Some(holds.into());
+    match operator {
+        "||" => truth(a != 0 || b != 0),
+        "&&" => truth(a != 0 && b != 0),
+        "==" => truth(a == b),
+        "!=" => truth(a != b),
+        "<" => truth(a < b),
+        ">" => truth(a > b),
+        "<=" => truth(a <= b),
+        ">=" => truth(a >= b),
+        "|" => Some(a | b),
+        "^" => Some(a ^ b),
+        "&" => Some(a & b),
+        "<<" => a.checked_shl(b.try_into().ok()?),
+        ">>" => a.checked_shr(b.try_into().ok()?),
+        "+" => a.checked_add(b),
+        "-" => a.checked_sub(b),
+        "*" => a.checked_mul(b),
+        "/" => a.checked_div(b),
+        _ => a.checked_rem(b),
+    }
+}

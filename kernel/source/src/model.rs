@@ -1,0 +1,211 @@
+//! The facts about a program that diagnoses rest on.
+
+use crate::{CType, Place, Space, Unit, Word};
+use clbook_language::{Number, Type};
+use clbook_report::Result;
+use std::collections::BTreeMap;
+
+#[derive(Debug, Default)]
+pub struct Model {
+    /// The program after preprocessing.
+    pub words: Vec<Word>,
+    pub records: Vec<Record>,
+    /// Typedef names and tags (`struct Body`) at file scope.
+    pub types: BTreeMap<String, CType>,
+    pub functions: Vec<Function>,
+    pub variables: Vec<Variable>,
+    /// In the order of evaluation: a right side comes before what it is assigned to.
+    pub uses: Vec<Use>,
+    pub calls: Vec<Call>,
+    /// Values pass from the first holder to the second.
+    pub flows: Vec<(Holder, Holder)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Record {
+    pub name: String,
+    pub is_union: bool,
+    pub members: Vec<Member>,
+    pub(crate) least_size: usize,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    pub name: String,
+    pub ty: CType,
+    pub at: Place,
+}
+
+/// A function with a body.
+#[derive(Debug)]
+pub struct Function {
+    pub name: String,
+    pub at: Place,
+    pub is_kernel: bool,
+    /// Indices into [`Model::variables`].
+    pub parameters: Vec<usize>,
+    /// The `return`s that only some paths reach.
+    pub early_returns: Vec<Place>,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: String,
+    pub at: Place,
+    /// The name with its stars and brackets.
+    pub declarator: Place,
+    pub ty: CType,
+    pub space: Space,
+    pub function: Option<usize>,
+    pub is_parameter: bool,
+    pub initializer: Option<Initializer>,
+    /// How many branches and loops enclose the declaration.
+    pub depth: usize,
+}
+
+#[derive(Debug)]
+pub struct Initializer {
+    pub at: Place,
+    /// For a braced list without designators, the values in it at any depth.
+    pub values: Option<Vec<Expression>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Expression {
+    pub at: Place,
+    pub ty: CType,
+    /// Its value, if that is plain to see.
+    pub constant: Option<Number>,
+    /// The text between the quotation marks, if it is a string literal.
+    pub literal: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    /// `+=`, `++` and the like.
+    Update,
+    /// Its address is taken or passed on.
+    Address,
+}
+
+/// A variable with the subscripts and members that follow it: `b[i].speed`.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub variable: usize,
+    pub at: Place,
+    pub access: Access,
+    pub indices: Vec<Place>,
+    /// Each as a record's index and a member's index.
+    pub members: Vec<(usize, usize)>,
+    /// False if it is the whole variable.
+    pub is_part: bool,
+    pub function: Option<usize>,
+    pub depth: usize,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub name: String,
+    pub at: Place,
+    pub arguments: Vec<Expression>,
+    pub function: Option<usize>,
+    /// The condition of the nearest `if` or loop around the call.
+    pub condition: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Holder {
+    Variable(usize),
+    Parameter(String, usize),
+    Result(String),
+}
+
+impl Model {
+    /// Fails only where a limit is exceeded. A program with syntax errors gets a partial model.
+    pub fn new(unit: &Unit, defines: &[String]) -> Result<Model> {
+        crate::parse::parse(unit, crate::preprocess::preprocess(unit, defines)?)
+    }
+
+    pub fn function(&self, name: &str) -> Option<usize> {
+        self.functions.iter().position(|function| function.name == name)
+    }
+
+    /// A function and all that it calls, directly or not.
+    pub fn reachable(&self, from: usize) -> Vec<usize> {
+        let (mut found, mut next) = (vec![from], 0);
+        while let Some(&caller) = found.get(next) {
+            for callee in self.calls_in(caller).filter_map(|call| self.function(&call.name)) {
+                if !found.contains(&callee) {
+                    found.push(callee);
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    pub fn calls_in(&self, function: usize) -> impl Iterator<Item = &Call> {
+        self.calls.iter().filter(move |call| call.function == Some(function))
+    }
+
+    pub fn uses_of(&self, variable: usize) -> impl Iterator<Item = &Use> {
+        self.uses.iter().filter(move |used| used.variable == variable)
+    }
+
+    /// The members of a type at any depth, each as a record's index and a member's index.
+    pub fn members_within(&self, ty: &CType) -> Vec<(usize, usize)> {
+        let (mut found, mut types) = (Vec::new(), vec![ty]);
+        while let Some(ty) = types.pop() {
+            if let CType::Record(record) = *ty.flattened().0
+                && !found.contains(&(record, 0))
+            {
+                let members = &self.records[record].members;
+                found.extend((0..members.len()).map(|member| (record, member)));
+                types.extend(members.iter().map(|member| &member.ty));
+            }
+        }
+        found
+    }
+
+    pub fn member(&self, (record, member): (usize, usize)) -> &Member {
+        &self.records[record].members[member]
+    }
+
+    /// A type's size without padding, which only the device knows. Unknown parts count as nothing.
+    pub fn least_size(&self, ty: &CType) -> usize {
+        let (base, count) = ty.flattened();
+        let one = match base {
+            CType::Record(record) => self.records[*record].least_size,
+            CType::Vector(scalar, n) => Type::Vector(*scalar, *n).size(),
+            CType::Pointer(..) => size_of::<u32>(),
+            _ => base.scalar().map_or(0, |scalar| scalar.size()),
+        };
+        one.saturating_mul(count.unwrap_or(0))
+    }
+
+    pub fn spell(&self, ty: &CType) -> String {
+        match ty {
+            CType::Void => "void".to_owned(),
+            CType::Bool => "bool".to_owned(),
+            CType::Scalar(scalar) => scalar.name().to_owned(),
+            CType::Size { signed } => if *signed { "ptrdiff_t" } else { "size_t" }.to_owned(),
+            CType::Vector(scalar, n) => Type::Vector(*scalar, *n).to_string(),
+            CType::Pointer(target, Space::Private) => format!("{} *", self.spell(target)),
+            CType::Pointer(target, space) => format!("{} {} *", space.name(), self.spell(target)),
+            CType::Array(..) => {
+                let levels = std::iter::successors(Some(ty), |ty| ty.target());
+                let lengths = levels.map_while(|level| match level {
+                    CType::Array(_, n) => {
+                        Some(format!("[{}]", n.map_or(String::new(), |n| n.to_string())))
+                    }
+                    _ => None,
+                });
+                format!("{}{}", self.spell(ty.flattened().0), lengths.collect::<String>())
+            }
+            CType::Record(record) => self.records[*record].name.clone(),
+            CType::Unknown => "?".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Macro definitions and their expansion.
+
+use super::Word;
+use crate::{Place, Unit};
+use clbook_language::lexer::{self, Kind, Token};
+use clbook_language::limits;
+use clbook_report::{Diagnostic, Result, words};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Macros can double a program at every level. This bounds the words that they may produce.
+const MOST_WORDS: usize = 2_000_000;
+
+struct Macro {
+    parameters: Option<Vec<Arc<str>>>,
+    variadic: bool,
+    body: Vec<Word>,
+}
+
+/// A word, and the macros that made it, which it must not call again.
+#[derive(Clone)]
+struct Marked(Word, Rc<[Arc<str>]>);
+
+pub struct Macros<'a> {
+    unit: &'a Unit,
+    table: HashMap<Arc<str>, Rc<Macro>>,
+    produced: usize,
+}
+
+impl<'a> Macros<'a> {
+    pub fn new(unit: &'a Unit) -> Self {
+        Macros { unit, table: HashMap::new(), produced: 0 }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.table.contains_key(name)
+    }
+
+    pub fn undefine(&mut self, name: &str) {
+        self.table.remove(name);
+    }
+
+    /// `line` is what follows `#define`.
+    pub fn define(&mut self, line: &[Token]) {
+        let [name, rest @ ..] = line else { return };
+        let takes_arguments =
+            rest.first().is_some_and(|next| next.text == "(" && next.start == name.end());
+        let close = rest.iter().position(|token| token.text == ")").filter(|_| takes_arguments);
+        let (head, body) = rest.split_at(close.map_or(0, |close| close + 1));
+        let parameter = |piece: &[Token]| match piece.first()?.text {
+            "..." => Some("__VA_ARGS__".into()),
+            name => Some(name.into()),
+        };
+        let parameters = close
+            .map(|close| head[1..close].split(|t| t.text == ",").filter_map(parameter).collect());
+        let variadic = head.iter().any(|token| token.text == "...");
+        let body = body.iter().map(Word::from).collect();
+        self.table.insert(name.text.into(), Rc::new(Macro { parameters, variadic, body }));
+    }
+
+    pub fn expand(&mut self, words: Vec<Word>) -> Result<Vec<Word>> {
+        let none: Rc<[Arc<str>]> = Rc::new([]);
+        let marked = words.into_iter().map(|word| Marked(word, none.clone())).collect();
+        Ok(self.rescan(marked, 0)?.into_iter().map(|marked| marked.0).collect())
+    }
+
+    fn rescan(&mut self, mut input: Vec<Marked>, depth: usize) -> Result<Vec<Marked>> {
+        input.reverse();
+        let mut output = Vec::new();
+        while let Some(Marked(word, makers)) = input.pop() {
+            let found =
+                self.table.get(&word.text).filter(|_| !makers.contains(&word.text)).cloned();
+            let called = input.last().is_some_and(|next| &*next.0.text == "(");
+            let Some(found) = found.filter(|found| called || found.parameters.is_none()) else {
+                output.push(Marked(word, makers));
+                continue;
+            };
+            if depth.max(makers.len()) > limits::NESTING {
+                return Err(limits::too_deep().at(self.unit.span(&word.at)));
+            }
+            let (arguments, end) = take_arguments(&found, &mut input);
+            let at = word.at.start..end.max(word.at.end);
+            let makers = makers.iter().cloned().chain([word.text]).collect();
+            let body = self.substitute(&found, &arguments, &at, &makers, depth)?;
+            input.extend(body.into_iter().rev());
+        }
+        Ok(output)
+    }
+
+    fn substitute(
+        &mut self,
+        found: &Macro,
+        arguments: &[Vec<Marked>],
+        at: &Place,
+        makers: &Rc<[Arc<str>]>,
+        depth: usize,
+    ) -> Result<Vec<Marked>> {
+        let made =
+            |kind, text: Arc<str>| Marked(Word { kind, text, at: at.clone() }, makers.clone());
+        let argument = |word: &Word| {
+            let index = found.parameters.as_ref()?.iter().position(|name| *name == word.text)?;
+            Some(arguments.get(index).cloned().unwrap_or_default())
+        };
+        let (mut output, mut rest) = (Vec::<Marked>::new(), found.body.as_slice());
+        let (mut pasting, mut left_is_empty) = (false, false);
+        while let Some(word) = rest.split_off_first() {
+            if &*word.text == "##" {
+                pasting = true;
+                continue;
+            }
+            let quoted = rest.first().filter(|_| &*word.text == "#").and_then(argument);
+            let mut piece = match (quoted, argument(word)) {
+                (Some(words), _) => {
+                    rest = &rest[1..];
+                    let text: String = words.iter().map(|marked| &*marked.0.text).collect();
+                    vec![made(Kind::String, format!("{text:?}").into())]
+                }
+                (_, Some(words))
+                    if pasting || rest.first().is_some_and(|next| &*next.text == "##") =>
+                {
+                    words
+                }
+                (_, Some(words)) => {
+                    let expanded = self.rescan(words, depth + 1)?.into_iter();
+                    // A name that was refused once stays refused; others take this macro's mark.
+                    let mark = |m: Marked| {
+                        if m.1.contains(&m.0.text) { m } else { Marked(m.0, makers.clone()) }
+                    };
+                    expanded.map(mark).collect()
+                }
+                _ => vec![made(word.kind, word.text.clone())],
+            };
+            self.spend(piece.len() + 1, at)?;
+            let piece_is_empty = piece.is_empty();
+            if pasting
+                && !left_is_empty
+                && let Some(left) = output.pop()
+            {
+                match (&*left.0.text, piece.first_mut()) {
+                    // `, ## __VA_ARGS__` drops its comma when there are no more arguments.
+                    (",", None) => {}
+                    (",", _) | (_, None) => output.push(left),
+                    (left, Some(right)) => {
+                        let text = format!("{left}{}", right.0.text);
+                        self.spend(text.len(), at)?;
+                        let kind =
+                            lexer::tokens(&text).next().map_or(Kind::Stray, |token| token.kind);
+                        *right = made(kind, text.into());
+                    }
+                }
+            }
+            left_is_empty = piece_is_empty && (left_is_empty || !pasting);
+            pasting = false;
+            output.extend(piece);
+        }
+        Ok(output)
+    }
+
+    fn spend(&mut self, words: usize, at: &Place) -> Result<()> {
+        self.produced += words;
+        if self.produced <= MOST_WORDS {
+            return Ok(());
+        }
+        let message =
+            format!("macros expand this program by more than {} tokens", words::number(MOST_WORDS));
+        Err(Diagnostic::error("limit-exceeded", message)
+            .at(self.unit.span(at))
+            .help("use a loop or a function instead"))
+    }
+}
+
+/// Takes a call's arguments from the reversed `input`, and tells where the call ends.
+fn take_arguments(found: &Macro, input: &mut Vec<Marked>) -> (Vec<Vec<Marked>>, usize) {
+    let Some(parameters) = &found.parameters else { return (Vec::new(), 0) };
+    let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
+    input.pop();
+    while let Some(next) = input.pop() {
+        let in_tail = found.variadic && arguments.len() + 1 == parameters.len();
+        match &*next.0.text {
+            ")" if depth == 0 => {
+                arguments.push(current);
+                return (arguments, next.0.at.end);
+            }
+            "," if depth == 0 && !in_tail => arguments.push(std::mem::take(&mut current)),
+            text => {
+                depth += i32::from(text == "(") - i32::from(text == ")");
+                current.push(next);
+            }
+        }
+    }
+    (arguments, 0)
+}

@@ -1,0 +1,90 @@
+use crate::*;
+use clbook_report::{Result, Source};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn piece(name: &str, code: &str) -> Piece {
+    let source = Source::new(name, code);
+    Piece { code: source.text.clone(), source }
+}
+
+fn read(code: &str) -> Result<(Unit, Model)> {
+    let header = |name: &str| {
+        (name == "h.h").then(|| piece("h.h", "#pragma once\n#include \"h.h\"\nint helper;"))
+    };
+    let unit = Unit::new(&piece("cell", code), &header)?;
+    Model::new(&unit, &["N=4".to_owned()]).map(|model| (unit, model))
+}
+
+fn expanded(code: &str) -> String {
+    read(code).unwrap().1.words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn macros_expand_as_in_c() {
+    assert_eq!(expanded("#define SQ(x) x*x\nSQ(SQ(N)) SQ"), "4 * 4 * 4 * 4 SQ");
+    assert_eq!(expanded("#define a a b\n#define ID(x) x\nID(a)"), "a b");
+    assert_eq!(expanded("#define V(t, n) t##n #t\nV(float, 4) V(,x)"), "float4 \"float\" x \"\"");
+    assert_eq!(
+        expanded("#define P(f, ...) p(f, ##__VA_ARGS__)\nP(1) P(1, 2, 3)"),
+        "p ( 1 ) p ( 1 , 2 , 3 )"
+    );
+    assert_eq!(
+        expanded("#if defined(M) || N < 3\na\n#elif N == 4\nb\n#if 0\nc\n#endif\n#else\nd\n#endif"),
+        "b"
+    );
+}
+
+#[test]
+fn runaway_macros_are_refused() {
+    let doubling: String = (1..40).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
+    assert_eq!(read(&format!("{doubling}M39")).unwrap_err().code, "limit-exceeded");
+    assert_eq!(read(&"{".repeat(100_000)).unwrap_err().code, "limit-exceeded");
+}
+
+#[test]
+fn places_lead_back_to_their_own_cell() {
+    let (unit, model) =
+        read("#include \"h.h\"\n#include \"h.h\"\n/* #include \"h.h\" */\nint own;").unwrap();
+    let spans = model.variables.iter().map(|variable| unit.span(&variable.at));
+    let found: Vec<String> =
+        spans.map(|s| format!("{}:{}:{}", s.source.name, s.line(), s.text())).collect();
+    assert_eq!(found, ["h.h:3:helper", "cell:4:own"]);
+}
+
+#[test]
+fn expressions_have_their_opencl_types() {
+    let (_, model) = read(
+        "typedef struct { float4 at; global long *ids; unsigned char tag[N][2]; } Body;
+         __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(Body global *restrict b, local uint t[]) {
+             f(b->at.xy, b[0].ids, b->tag, *b->ids + 1, (uint)(t), t, get_global_id(0) * 2, 1 < 2, 2.f,
+               (float4)(1, 2, 3, 4).w, convert_int2(b->at.lo), sqrt(b->at.x), mystery(), 3000000000);
+         }",
+    )
+    .unwrap();
+    let call = model.calls.last().unwrap();
+    let types: Vec<String> =
+        call.arguments.iter().map(|argument| model.spell(&argument.ty)).collect();
+    assert_eq!(
+        types.join(", "),
+        "float2, global long *, uchar[4][2], long, uint, local uint *, size_t, int, float, float, int2, float, ?, long"
+    );
+    assert!(model.functions[0].is_kernel);
+    assert_eq!(model.spell(&model.variables[0].ty), "global Body *");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_text_has_a_model_with_real_places(
+        code in "(#define |#if |#else|#endif|##|defined|struct |typedef |kernel void |global |int |float4 |return |[abN]|[-(){}\\[\\],;=*.&#\"' \n]|\\PC){0,60}"
+    ) {
+        let (unit, model) = read(&code).unwrap();
+        let places = model.uses.iter().map(|u| &u.at).chain(model.variables.iter().map(|v| &v.at));
+        for place in places {
+            prop_assert!(unit.text().get(place.clone()).is_some());
+            prop_assert!(!unit.span(place).text().contains('\n'));
+        }
+    }
+}
