@@ -1,0 +1,82 @@
+"""All that a device prints lands in the cell that launched it."""
+
+import re
+
+import pytest
+
+from cells import HAZARDS
+
+PRINTERS = r"""%%opencl
+kernel void line(int n) { printf("line %d\n", n); }
+kernel void unfinished() { printf("no newline"); }
+kernel void each() { printf("item %d\n", (int)get_global_id(0)); }
+kernel void wide() { printf("é€😀\n"); }
+kernel void byte(int value) { printf("a%cb\n", value); }
+kernel void flood() {
+    printf("%07d ...........................................\n", (int)get_global_id(0));
+}
+"""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _definitions(kernel):
+    kernel.ok(PRINTERS)
+
+
+@pytest.mark.parametrize("check", ["on", "off"])
+def test_output_comes_once_and_in_launch_order(kernel, check):
+    cell = kernel.ok("\n".join(f"%launch line({n}) global=1 check={check}" for n in range(3)))
+    assert (cell.stdout, cell.stderr) == ("line 0\nline 1\nline 2\n", "")
+
+
+def test_output_needs_no_final_newline(kernel):
+    assert kernel.ok("%launch unfinished() global=1").stdout == "no newline"
+    assert kernel.ok("%launch line(1) global=1").stdout == "line 1\n"
+
+
+def test_output_stays_with_its_cell_in_a_run_all(kernel):
+    queued = [kernel.submit(f"%launch line({n}) global=2") for n in range(30)]
+    assert [kernel.finish(i).stdout for i in queued] == [f"line {n}\n" * 2 for n in range(30)]
+
+
+def test_output_and_displays_keep_their_order(kernel):
+    launch = "%launch line(1) global=1"
+    cell = kernel.ok(f"%buffer int a[1]\n{launch}\n%show a\n{launch}")
+    outputs = [m["msg_type"] for m in cell.messages[2:-1] if "transient" not in m["content"]]
+    assert outputs == ["stream", "display_data", "stream"]
+
+
+def test_output_is_sent_while_the_cell_still_runs(kernel):
+    kernel.ok(HAZARDS)
+    msg_id = kernel.submit("%launch unfinished() global=1\n%launch spin(data) global=1")
+    kernel.wait_for_stdout(msg_id, "no newline")
+    kernel.manager.interrupt_kernel()
+    cell = kernel.finish(msg_id)
+    assert (cell.ename, cell.stdout) == ("interrupted", "no newline")
+
+
+def test_many_lines_arrive_whole_in_few_messages(kernel):
+    cell = kernel.ok("%launch each() global=100000 check=off")
+    assert sorted(cell.stdout.splitlines()) == sorted(f"item {i}" for i in range(100_000))
+    # jupyter_server drops output past 3,000 messages in its window.
+    assert len(cell.messages) < 1000
+
+
+def test_no_character_is_split_between_messages(kernel):
+    lines = kernel.ok("%launch wide() global=50000 check=off").stdout.splitlines()
+    assert (len(lines), set(lines)) == (50_000, {"é€😀"})
+
+
+def test_a_byte_that_is_not_utf8_is_replaced(kernel):
+    assert kernel.ok("%launch byte(255) global=1").stdout == "a\ufffdb\n"
+
+
+def test_past_the_cap_the_cell_says_how_much_was_left_out(kernel):
+    cell = kernel.ok("%launch flood() global=100000 check=off\n%buffer int end[1]\n%show end")
+    assert 2_000_000 < len(cell.stdout.encode()) <= 2_500_000
+    note = cell.diagnostic("output-limit")
+    assert note.severity == "note"
+    assert re.search(r"\d", note.message)
+    assert note.message in cell.text
+    assert any("<table" in display.get("text/html", "") for display in cell.displays)
+    assert kernel.ok("%launch line(1) global=1").stdout == "line 1\n"
