@@ -1,0 +1,88 @@
+"""A device crash or an interrupt fails one cell and costs no state."""
+
+import signal
+
+import pytest
+
+from cells import FAR, HAZARDS
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _rust_variable(kernel):
+    kernel.ok("let squares: Vec<u64> = (0..1000).map(|n| n * n).collect();")
+
+
+@pytest.fixture(autouse=True)
+def _definitions(kernel):
+    kernel.ok(HAZARDS)
+
+
+def assert_state_is_whole(kernel):
+    kernel.ok("%expect data == iota\n%launch twice(data) global=1000")
+    cell = kernel.ok("""(
+        squares.iter().copied().eq((0..1000).map(|n| n * n)),
+        cl::get::<i32>("data")?.read()?.into_iter().eq((0..2000).step_by(2)),
+    )""")
+    assert cell.result == "(true, true)"
+
+
+def interrupt_once_spinning(kernel, code):
+    msg_id = kernel.submit(code, stop_on_error=False)
+    kernel.wait_for_stdout(msg_id, "started")
+    kernel.wait_for_spin()
+    kernel.manager.interrupt_kernel()
+    return kernel.finish(msg_id)
+
+
+def test_a_crash_stops_the_cell(kernel):
+    code = f"%launch wild(data, {FAR}) global=1 check=off\n%buffer int data[1]"
+    assert kernel.fails(code, "device-crash").help
+    assert_state_is_whole(kernel)
+
+
+def test_the_checker_explains_a_crash(kernel):
+    cell = kernel.run(f"%launch wild(data, {1 << 40}) global=1")
+    assert cell.status == "error"
+    assert cell.diagnostic("out-of-bounds").line == 9
+    assert_state_is_whole(kernel)
+
+
+def test_a_launch_before_the_crash_keeps_its_effect(kernel):
+    kernel.fails(
+        "%buffer int pair[2] = {1, 2}\n%launch twice(pair) global=2\n"
+        f"%launch wild(pair, {FAR}) global=1 check=off",
+        "device-crash",
+    )
+    kernel.ok("%expect pair == {2, 4}")
+
+
+def test_a_crash_in_a_launch_from_rust(kernel):
+    cell = kernel.run(
+        f'cl::launch("wild").global(1).arg(&cl::get::<i32>("data")?).arg({1 << 40}i64).run()?;'
+    )
+    assert cell.ename in ("device-crash", "out-of-bounds"), cell
+    assert_state_is_whole(kernel)
+
+
+@pytest.mark.parametrize("option", ["", "check=on", "check=off"])
+def test_an_endless_kernel_can_be_interrupted(kernel, option):
+    code = f"%launch announce() global=1\n%launch spin(data) global=1 {option}\n%buffer int data[1]"
+    assert interrupt_once_spinning(kernel, code).ename == "interrupted"
+    assert_state_is_whole(kernel)
+
+
+def test_an_endless_kernel_launched_from_rust_can_be_interrupted(kernel):
+    code = """cl::launch("announce").global(1).run()?;
+        cl::launch("spin").global(1).arg(&cl::get::<i32>("data")?).run()?;"""
+    assert interrupt_once_spinning(kernel, code).ename == "interrupted"
+    assert_state_is_whole(kernel)
+
+
+def test_sigint_interrupts_too(kernel):
+    msg_id = kernel.submit(
+        "%launch announce() global=1\n%launch spin(data) global=1", stop_on_error=False
+    )
+    kernel.wait_for_stdout(msg_id, "started")
+    kernel.manager.signal_kernel(signal.SIGINT)
+    assert kernel.finish(msg_id).ename == "interrupted"
+    assert_state_is_whole(kernel)

@@ -1,0 +1,174 @@
+"""Rust cells, and the `cl` library that they share with the directives."""
+
+import pytest
+
+from cells import HELLO, HELLO_LINES
+
+
+def test_variables_and_items_persist(kernel):
+    kernel.ok("let mut total = 40;\nfn plus_two(n: i32) -> i32 { n + 2 }")
+    kernel.ok("total = plus_two(total);")
+    assert kernel.ok("total").result == "42"
+
+
+def test_streams_arrive_without_a_final_newline(kernel):
+    cell = kernel.ok('println!("one"); print!("two"); eprint!("three");')
+    assert (cell.stdout, cell.stderr) == ("one\ntwo", "three")
+
+
+def test_output_that_is_not_utf8_does_no_harm(kernel):
+    cell = kernel.ok(r'std::io::Write::write_all(&mut std::io::stdout(), b"a\xffb\n")?;')
+    assert cell.stdout == "a\ufffdb\n"
+
+
+def test_rich_display(kernel):
+    cell = kernel.ok(r"""struct Bold;
+impl Bold {
+    fn evcxr_display(&self) {
+        println!("EVCXR_BEGIN_CONTENT text/html\n<b>bold</b>\nEVCXR_END_CONTENT");
+    }
+}
+Bold""")
+    [bundle] = cell.displays + [c["data"] for c in cell.contents("execute_result")]
+    assert bundle["text/html"].strip() == "<b>bold</b>"
+    assert "text/plain" in bundle
+    assert cell.stdout == ""
+
+
+def test_dep_adds_a_crate(kernel, tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src" / "lib.rs").write_text("pub fn answer() -> u8 { 42 }")
+    (tmp_path / "Cargo.toml").write_text('[package]\nname = "oracle"\nversion = "0.1.0"\n')
+    assert kernel.ok(f':dep oracle = {{ path = "{tmp_path}" }}\noracle::answer()').result == "42"
+
+
+def test_a_compile_error_points_at_the_cells_line(kernel):
+    cell = kernel.run('let fine = "é😀";\n\nlet wrong: i32 = "text";')
+    assert cell.ename == "compile-error"
+    error = cell.diagnostic("compile-error")
+    assert error.line == 3
+    assert "mismatched types" in error.message
+    assert 'let wrong: i32 = "text";' in cell.traceback
+
+
+@pytest.mark.parametrize(
+    ("code", "ename", "cause"),
+    [
+        ('panic!("out of cheese");', "rust-panic", "out of cheese"),
+        ('"x".parse::<i32>()?;', "rust-error", "invalid digit"),
+    ],
+)
+def test_a_panic_or_an_early_return_fails_the_cell_and_keeps_variables(kernel, code, ename, cause):
+    kernel.ok('let kept = String::from("safe");')
+    cell = kernel.run(f'println!("before");\n{code}\nprintln!("after");')
+    assert (cell.ename, cell.stdout, cell.stderr) == (ename, "before\n", "")
+    assert cause in cell.diagnostic(ename).message
+    assert kernel.ok("kept.len()").result == "4"
+
+
+def test_input_comes_from_the_front_end(kernel):
+    msg_id = kernel.submit('cl::input("Name? ")?', allow_stdin=True)
+    question = kernel.receive(kernel.client.get_stdin_msg)
+    assert question["content"] == {"prompt": "Name? ", "password": False}
+    kernel.client.input("Zoë")
+    assert kernel.finish(msg_id).result == '"Zoë"'
+
+
+def test_input_fails_when_the_front_end_takes_none(kernel):
+    assert kernel.run('cl::input("Name? ")?', allow_stdin=False).status == "error"
+
+
+def test_a_launch_prints_in_order_with_the_cell(kernel):
+    kernel.ok(HELLO)
+    cell = kernel.ok('println!("first"); cl::launch("hello").global(4).run()?; println!("last");')
+    first, *device, last = cell.stdout.splitlines()
+    assert (first, sorted(device), last) == ("first", HELLO_LINES, "last")
+
+
+def test_buffers_are_shared_both_ways(kernel):
+    kernel.ok('let shared = cl::buffer("shared", &[1i32, 2, 3])?;\nshared.write(&[4, 5, 6])?;')
+    kernel.ok("%expect shared == {4, 5, 6}\n%buffer int shared[2] = {7, 8}")
+    assert kernel.ok("shared.read()?").result == "[7, 8]"
+
+
+def test_two_dimensions_numbers_and_local_memory(kernel):
+    kernel.ok("""%%opencl
+kernel void grid(global int *cells, int base, local int *tile) {
+    int i = get_global_id(1) * get_global_size(0) + get_global_id(0);
+    tile[i] = base + i;
+    cells[i] = tile[i];
+}
+%buffer int cells[2][3]
+""")
+    kernel.ok("""cl::launch("grid").global([3, 2])
+        .arg(&cl::get::<i32>("cells")?).arg(10).arg(cl::local(6)).run()?;""")
+    kernel.ok("%expect cells == {{10, 11, 12}, {13, 14, 15}}")
+
+
+def test_repr_c_structs_pass_only_when_their_size_is_the_devices(kernel):
+    kernel.ok("""%%opencl
+typedef struct { int id; float mass; } Body;
+typedef struct { float3 position; } Point;
+kernel void merge(global Body *bodies, Body extra) { bodies[get_global_id(0)].mass += extra.mass; }
+kernel void place(Point point) {}
+""")
+    cell = kernel.ok("""#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+struct Body { id: i32, mass: f32 }
+let bodies = cl::buffer("bodies", &[Body { id: 1, mass: 2.0 }])?;
+cl::launch("merge").global(1).arg(&bodies).arg(Body { id: 0, mass: 0.5 }).run()?;
+bodies.read()?""")
+    assert cell.result == "[Body { id: 1, mass: 2.5 }]"
+
+    refusal = kernel.fails(
+        """#[repr(C)]
+#[derive(Clone, Copy)]
+struct Point { position: [f32; 3] }
+cl::launch("place").global(1).arg(Point { position: [0.0; 3] }).run()?;""",
+        "argument-type",
+    )
+    assert "12" in refusal.message
+    assert "16" in refusal.message
+
+
+def test_a_misspelt_buffer_gets_the_nearest(kernel):
+    kernel.ok("%buffer int totals[2]")
+    assert "totals" in kernel.fails('cl::get::<i32>("totlas")?;', "unknown-name").help
+
+
+def test_a_launch_from_rust_is_checked(kernel):
+    kernel.ok("%%opencl\nkernel void past(global int *p) {\n    p[get_global_id(0)] = 1;\n}")
+    code = 'cl::launch("past").global(5).arg(&cl::buffer("four", &[0i32; 4])?).run()?;'
+    assert kernel.fails(code, "out-of-bounds").line == 3
+
+
+def test_opencl3_needs_no_dep_and_its_printf_is_captured(kernel):
+    cell = kernel.ok(r"""{
+    use opencl3::{command_queue::CommandQueue, context::Context, device, kernel, program::Program};
+    let id = device::get_all_devices(device::CL_DEVICE_TYPE_ALL)?[0];
+    let context = Context::from_device(&device::Device::new(id))?;
+    let queue = CommandQueue::create_default(&context, 0)?;
+    let source = r#"kernel void raw() { printf("raw, no newline"); }"#;
+    let program = Program::create_and_build_from_source(&context, source, "").unwrap();
+    let raw = kernel::Kernel::create(&program, "raw")?;
+    unsafe { kernel::ExecuteKernel::new(&raw).set_global_work_size(1).enqueue_nd_range(&queue)? };
+    queue.finish()?;
+}""")
+    assert cell.stdout == "raw, no newline"
+
+
+def test_an_endless_rust_loop_can_be_interrupted(kernel):
+    kernel.ok("%buffer int survivor[3] = iota")
+    msg_id = kernel.submit(
+        'println!("started");\nwhile std::hint::black_box(true) {}', stop_on_error=False
+    )
+    kernel.wait_for_stdout(msg_id, "started")
+    kernel.manager.interrupt_kernel()
+    assert kernel.finish(msg_id).ename == "interrupted"
+    assert kernel.ok('cl::get::<i32>("survivor")?.read()?').result == "[0, 1, 2]"
+
+
+def test_a_rust_crash_keeps_the_buffers(kernel):
+    kernel.ok("%buffer int survivor[3] = iota")
+    kernel.fails("std::process::abort();", "rust-crash")
+    assert kernel.ok('cl::get::<i32>("survivor")?.read()?').result == "[0, 1, 2]"
