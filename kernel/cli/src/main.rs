@@ -26,6 +26,9 @@ enum Command {
     Uninstall(kernelspec::Place),
     /// Try each part, and say how to mend what does not work
     Doctor,
+    /// Write the lessons to a folder, or prove and build lessons
+    #[command(subcommand)]
+    Lessons(clbook_course::Command),
     /// Serve a notebook; Jupyter runs this
     Kernel { connection_file: PathBuf },
     #[command(name = clbook_device::worker::SUBCOMMAND, hide = true)]
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Command::Install(place) => kernelspec::install(&place),
         Command::Uninstall(place) => kernelspec::uninstall(&place),
         Command::Doctor => doctor::run(),
+        Command::Lessons(command) => command.run(&|| Box::new(Notebook::new(Default::default()))),
         Command::Kernel { connection_file } => serve(&connection_file),
         Command::Worker => clbook_device::worker::main().map_err(Into::into),
     };

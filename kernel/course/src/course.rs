@@ -1,0 +1,55 @@
+//! Reads lessons from the disk.
+
+use crate::Lesson;
+use anyhow::{Context, Result, bail, ensure};
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The lesson in a file, or the lessons in a folder in the order of their names.
+pub fn load(path: &Path) -> Result<Vec<Lesson>> {
+    let mut paths = vec![path.to_owned()];
+    if path.is_dir() {
+        paths = files(path, "md")?;
+        paths.retain(|path| !path.ends_with("README.md"));
+        ensure!(!paths.is_empty(), "there are no lessons (.md files) in {}", path.display());
+    }
+    let lessons = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
+    ensure_unique_exercises(&lessons)?;
+    Ok(lessons)
+}
+
+/// The files in a folder that have this extension and are not hidden, sorted.
+pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let unreadable = || format!("cannot read {}", folder.display());
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).with_context(unreadable)? {
+        let entry = entry.with_context(unreadable)?;
+        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        if !hidden && entry.path().extension().is_some_and(|e| e == extension) {
+            paths.push(entry.path());
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+fn read(path: &Path) -> Result<Lesson> {
+    let text =
+        fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(Lesson::parse(path, &text)?)
+}
+
+fn ensure_unique_exercises(lessons: &[Lesson]) -> Result<()> {
+    let mut places = HashMap::new();
+    for lesson in lessons {
+        for exercise in lesson.exercises() {
+            let (name, cell) = (&exercise.name, &exercise.unsolved);
+            let place = format!("{}:{}", lesson.path.display(), cell.line);
+            if let Some(first) = places.insert(name, place) {
+                bail!(lesson.problem(cell, format!("exercise `{name}` is already at {first}")));
+            }
+        }
+    }
+    Ok(())
+}

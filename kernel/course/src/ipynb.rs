@@ -1,0 +1,93 @@
+//! A lesson as a notebook, in nbformat 4.5.
+
+use crate::outputs::{self, split};
+use crate::run::Record;
+use crate::{Cell, Ending, Exercise, Lesson, Part};
+use serde::Serialize;
+use serde_json::ser::{PrettyFormatter, Serializer};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use std::collections::HashMap;
+
+/// `records` has the outputs of `lesson.cells()`. Cells beyond its end get none.
+pub fn notebook(lesson: &Lesson, records: &[Record]) -> Value {
+    let mut count = 0;
+    let mut next_code = |cell: &Cell| {
+        count += 1;
+        code(cell, count, records.get(count - 1))
+    };
+    let mut cells = Vec::new();
+    for part in &lesson.parts {
+        match part {
+            Part::Prose(text) => cells.push(markdown(text)),
+            Part::Cell(cell) => cells.push(next_code(cell)),
+            Part::Exercise(exercise) => {
+                cells.extend([next_code(&exercise.unsolved), markdown(&folded_help(exercise))]);
+            }
+        }
+    }
+    assign_ids(&mut cells);
+    json!({
+        "cells": cells,
+        "metadata": {
+            "kernelspec": {"name": "clbook", "display_name": "OpenCL (clbook)", "language": "rust"},
+            "language_info": {"name": "rust", "file_extension": ".rs", "mimetype": "text/rust"},
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    })
+}
+
+/// Laid out as Jupyter saves it, so that opening and saving a notebook changes little.
+pub fn to_bytes(notebook: &Value) -> serde_json::Result<Vec<u8>> {
+    let mut notebook = notebook.clone();
+    notebook.sort_all_objects();
+    let mut bytes = Vec::new();
+    let formatter = PrettyFormatter::with_indent(b" ");
+    notebook.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+fn markdown(text: &str) -> Value {
+    json!({"cell_type": "markdown", "metadata": {}, "source": split(text)})
+}
+
+fn code(cell: &Cell, count: usize, record: Option<&Record>) -> Value {
+    let metadata = match cell.ending {
+        Ending::Fails(_) => json!({"tags": ["raises-exception"]}),
+        Ending::Clean | Ending::Warns(_) => json!({}),
+    };
+    json!({
+        "cell_type": "code",
+        "execution_count": count,
+        "metadata": metadata,
+        "outputs": record.map(|record| outputs::to_json(record, count)).unwrap_or_default(),
+        "source": split(&cell.code),
+    })
+}
+
+fn folded_help(exercise: &Exercise) -> String {
+    // The blank lines let Markdown resume inside the HTML.
+    let fold = |title: &str, body: &str| {
+        format!("<details>\n<summary>{title}</summary>\n\n{body}\n\n</details>")
+    };
+    let hints = exercise.hints.iter().zip(1..).map(|(hint, n)| fold(&format!("Hint {n}"), hint));
+    let code = &exercise.solution.code;
+    let language = if code.trim_start().starts_with('%') { "c" } else { "rust" };
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    let solution = fold("Solution", &format!("{fence}{language}\n{code}\n{fence}"));
+    hints.chain([solution]).collect::<Vec<_>>().join("\n\n")
+}
+
+/// An id comes from the cell's own text, so that editing one cell leaves the others' ids alone.
+fn assign_ids(cells: &mut [Value]) {
+    let mut seen = HashMap::<String, usize>::new();
+    for cell in cells {
+        let hash = hex::encode(&Sha256::digest(outputs::join(&cell["source"]))[..4]);
+        let times = seen.entry(hash.clone()).or_default();
+        *times += 1;
+        cell["id"] = if *times == 1 { hash } else { format!("{hash}-{times}") }.into();
+    }
+}

@@ -1,0 +1,110 @@
+//! A lesson, as plain data.
+
+use std::fmt;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lesson {
+    pub path: PathBuf,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Markdown, in which links to other lessons already lead to their notebooks.
+    Prose(String),
+    Cell(Cell),
+    Exercise(Exercise),
+}
+
+/// Code, and what the lesson claims that it does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cell {
+    /// The line of the opening fence.
+    pub line: usize,
+    pub code: String,
+    pub ending: Ending,
+    /// Every line of stdout, in any order. `None` makes no claim.
+    pub prints: Option<Vec<String>>,
+    /// Texts that must each be in the plain form of some display or result.
+    pub shows: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// No error and no warning.
+    Clean,
+    /// No error, and warnings of this code only.
+    Warns(String),
+    /// The first error has this code.
+    Fails(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exercise {
+    pub name: String,
+    pub unsolved: Cell,
+    /// Markdown. Each gives away one step more.
+    pub hints: Vec<String>,
+    pub solution: Cell,
+}
+
+/// Something wrong with a lesson or its notebook.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub path: PathBuf,
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl Lesson {
+    pub fn notebook_name(&self) -> PathBuf {
+        self.path.with_extension("ipynb").file_name().unwrap_or_default().into()
+    }
+
+    /// The cells as a learner first meets them, with the exercises unsolved.
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Prose(_) => None,
+            Part::Cell(cell) => Some(cell),
+            Part::Exercise(exercise) => Some(&exercise.unsolved),
+        })
+    }
+
+    /// The cells with each exercise's solution in its place.
+    pub fn solved_cells(&self) -> impl Iterator<Item = &Cell> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Prose(_) => None,
+            Part::Cell(cell) => Some(cell),
+            Part::Exercise(exercise) => Some(&exercise.solution),
+        })
+    }
+
+    pub fn exercises(&self) -> impl Iterator<Item = &Exercise> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Exercise(exercise) => Some(exercise),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn problem(&self, cell: &Cell, message: String) -> Problem {
+        Problem { path: self.path.clone(), line: Some(cell.line), message }
+    }
+}
+
+impl Cell {
+    /// The lines by which an exercise checks itself.
+    pub fn checks(&self) -> impl Iterator<Item = &str> {
+        let is_check = |line: &&str| line.starts_with("%expect") || line.starts_with("assert");
+        self.code.lines().map(str::trim).filter(is_check)
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(f, "{}{line}: {}", self.path.display(), self.message)
+    }
+}
+
+impl std::error::Error for Problem {}

@@ -1,0 +1,25 @@
+//! The course as data: lessons are read from Markdown, proved by running them, and built into
+//! notebooks. docs/lessons.md describes the format.
+
+mod command;
+mod compare;
+mod course;
+mod fence;
+mod ipynb;
+mod lesson;
+mod markdown;
+mod outcome;
+mod outputs;
+mod parse;
+mod proof;
+mod run;
+mod shipped;
+#[cfg(test)]
+mod tests;
+
+pub use command::Command;
+pub use lesson::{Cell, Ending, Exercise, Lesson, Part, Problem};
+
+/// Makes a notebook in its starting state. The caller supplies it, so that the crate that runs
+/// cells is free to depend on this one.
+pub type Factory<'a> = &'a dyn Fn() -> Box<dyn clbook_report::Language>;

@@ -1,0 +1,89 @@
+//! Holds what a cell did against what its lesson claims.
+
+use crate::run::Record;
+use crate::{Cell, Ending};
+use clbook_report::words::{clip, names};
+use clbook_report::{Output, Severity, Stream};
+
+/// The most characters of a cell's output that a complaint quotes.
+const QUOTED: usize = 2000;
+
+/// As much of a cell's result as a lesson can make claims about, from a run or from a notebook.
+#[derive(Default)]
+pub struct Outcome {
+    /// The first error's code.
+    pub error: Option<String>,
+    pub warnings: Vec<String>,
+    pub stdout: String,
+    /// The plain form of each display and result.
+    pub shown: Vec<String>,
+}
+
+impl Outcome {
+    pub fn of(record: &Record) -> Self {
+        let warnings = record.diagnostics.iter().filter(|d| d.severity == Severity::Warning);
+        let mut outcome = Outcome {
+            error: record.errors().next().map(|error| error.code.to_owned()),
+            warnings: warnings.map(|warning| warning.code.to_owned()).collect(),
+            ..Outcome::default()
+        };
+        for output in &record.outputs {
+            match output {
+                Output::Text(Stream::Stdout, text) => outcome.stdout.push_str(text),
+                Output::Display(b) | Output::Value(b) => outcome.shown.push(b.plain().to_owned()),
+                Output::Text(Stream::Stderr, _) | Output::Status(_) => {}
+            }
+        }
+        outcome
+    }
+
+    /// The first of the cell's claims that is untrue, worded to follow "this cell".
+    pub fn contradiction(&self, cell: &Cell) -> Option<String> {
+        self.wrong_ending(&cell.ending)
+            .or_else(|| self.wrong_stdout(cell.prints.as_ref()?))
+            .or_else(|| cell.shows.iter().find_map(|text| self.not_shown(text)))
+    }
+
+    fn wrong_ending(&self, ending: &Ending) -> Option<String> {
+        let (error, warnings) = (self.error.as_ref(), &self.warnings);
+        let (holds, should) = match ending {
+            Ending::Clean => (error.is_none() && warnings.is_empty(), "end cleanly".to_owned()),
+            Ending::Fails(code) => (error == Some(code), format!("fail with `{code}`")),
+            Ending::Warns(code) => {
+                let only_that = !warnings.is_empty() && warnings.iter().all(|w| w == code);
+                (error.is_none() && only_that, format!("warn of `{code}`"))
+            }
+        };
+        let did = match error {
+            Some(code) => format!("failed with `{code}`"),
+            None if warnings.is_empty() => "ended cleanly".to_owned(),
+            None => format!("warned of {}", names(warnings)),
+        };
+        (!holds).then(|| format!("should {should}, but {did}"))
+    }
+
+    fn wrong_stdout(&self, claimed: &[String]) -> Option<String> {
+        let mut left: Vec<&str> = self.stdout.lines().map(str::trim_end).collect();
+        for line in claimed {
+            let Some(at) = left.iter().position(|printed| printed == line) else {
+                return Some(format!("should print `{line}`, but printed {}", quote(&self.stdout)));
+            };
+            left.remove(at);
+        }
+        let extra = clip(left.first()?, QUOTED);
+        Some(format!("printed `{extra}`, which is not in its `prints` block"))
+    }
+
+    fn not_shown(&self, text: &str) -> Option<String> {
+        let missing = !self.shown.iter().any(|shown| shown.contains(text));
+        missing
+            .then(|| format!("should show `{text}`, but showed {}", quote(&self.shown.join("\n"))))
+    }
+}
+
+fn quote(output: &str) -> String {
+    match output.trim_end() {
+        "" => "nothing".to_owned(),
+        output => format!("this:\n{}", clip(output, QUOTED)),
+    }
+}

@@ -1,0 +1,61 @@
+use super::{EXERCISE, lesson, toy};
+use crate::{Command, compare, ipynb, proof};
+use serde_json::{Value, json};
+use std::fs;
+
+fn text() -> String {
+    let cell = "```clbook warns=odd\nprint a\nprint b\nwarn\nshow 7\n```";
+    format!("# Title\n{cell}\n```prints\nb\na\n```\n```shows\n7\n```\n{EXERCISE}")
+}
+
+fn built(text: &str) -> Value {
+    let lesson = lesson(text);
+    ipynb::notebook(&lesson, &proof::prove(&lesson, &toy).unwrap())
+}
+
+#[test]
+fn the_notebook_has_outputs_tags_and_folded_help() {
+    insta::assert_snapshot!(String::from_utf8(ipynb::to_bytes(&built(&text())).unwrap()).unwrap());
+}
+
+#[test]
+fn ids_are_distinct_and_outlast_an_insertion() {
+    let (before, after) = (built("# A\n# A"), built("# New\n# A\n# A"));
+    assert_ne!(before["cells"][0]["id"], before["cells"][1]["id"]);
+    assert_eq!(before["cells"][0]["id"], after["cells"][1]["id"]);
+}
+
+#[test]
+fn a_notebook_out_of_step_is_noticed() {
+    let (lesson, notebook) = (lesson(&text()), built(&text()));
+    assert_eq!(compare::difference(&lesson, &notebook), None);
+    for (field, value, expected) in [
+        ("/metadata/kernelspec/name", json!("python3"), "kernelspec"),
+        ("/cells", json!([]), "it has 0 cells, not 4"),
+        ("/cells/0/source", json!("# Other"), "its text"),
+        ("/cells/1/execution_count", json!(null), "its execution count"),
+        ("/cells/1/outputs/0/text", json!("a\n"), "should print `b`"),
+        ("/cells/1/outputs/1", json!({}), "should warn of `odd`"),
+        ("/cells/1/outputs/2", json!(3), "should show `7`"),
+        ("/cells/2/metadata", json!({}), "its tags"),
+        ("/cells/2/outputs", json!([]), "should fail with `bad`"),
+    ] {
+        let mut edited = notebook.clone();
+        *edited.pointer_mut(field).unwrap() = value;
+        let difference = compare::difference(&lesson, &edited).unwrap_or_default();
+        assert!(difference.contains(expected), "{field}: {difference}");
+    }
+}
+
+#[test]
+fn build_keeps_the_old_notebook_of_a_lesson_that_is_wrong_or_names_a_local_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, notebook) = (folder.path().join("a.md"), folder.path().join("a.ipynb"));
+    fs::write(&notebook, "old").unwrap();
+    for code in ["fail", "where"] {
+        fs::write(&source, format!("```clbook\n{code}\n```")).unwrap();
+        let build = Command::Build { source: source.clone(), destination: folder.path().into() };
+        assert!(build.run(&toy).is_err());
+        assert_eq!(fs::read_to_string(&notebook).unwrap(), "old");
+    }
+}

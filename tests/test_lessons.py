@@ -1,0 +1,145 @@
+"""The course does what it says, on a real device, and reaches a learner's folder safely."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import nbformat
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(os.environ.get("CLBOOK_BIN", ROOT / "target/release/clbook")).resolve()
+LESSONS = sorted((ROOT / "lessons").glob("*.md"))
+NOTEBOOKS = ROOT / "notebooks"
+
+SMALL_LESSON = """\
+# A small lesson
+
+```clbook fails=host-io
+%%opencl
+#include <stdio.h>
+kernel void hello() { printf("hello\\n"); }
+```
+
+```clbook
+%%opencl
+kernel void hello() { printf("hello %d\\n", (int)get_global_id(0)); }
+%launch hello() global=2
+```
+
+```prints
+hello 1
+hello 0
+```
+
+```clbook exercise=copy fails=expectation-failed
+%%opencl
+// exercise: copy
+kernel void copy(global int *out, int n) { out[0] = 0; }
+%buffer int out[1]
+%launch copy(out, 7) global=1
+%expect out == {7}
+```
+
+```hint
+Use `n`.
+```
+
+```solution
+%%opencl
+// exercise: copy
+kernel void copy(global int *out, int n) { out[0] = n; }
+%buffer int out[1]
+%launch copy(out, 7) global=1
+%expect out == {7}
+```
+"""
+
+
+def lessons(*arguments):
+    command = [BINARY, "lessons", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=900)
+
+
+def succeeds(*arguments):
+    result = lessons(*arguments)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def complaint(*arguments):
+    result = lessons(*arguments)
+    assert result.returncode == 1, result.stdout + result.stderr
+    return result.stderr
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_lesson_is_proved_and_matches_its_notebook(lesson):
+    succeeds("check", lesson, "--notebooks", NOTEBOOKS)
+
+
+def test_there_is_one_notebook_for_each_lesson():
+    assert LESSONS
+    assert {path.stem for path in NOTEBOOKS.glob("*.ipynb")} == {path.stem for path in LESSONS}
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_notebook_is_valid_and_its_links_lead_somewhere(lesson):
+    notebook = nbformat.read(NOTEBOOKS / f"{lesson.stem}.ipynb", as_version=nbformat.NO_CONVERT)
+    nbformat.validate(notebook)
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    for target in re.findall(r"\]\(([^):#]+)[)#]", prose):
+        assert (NOTEBOOKS / target).exists()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("#include <stdio.h>\n", "", ":3: this cell should fail with `host-io`, but ended cleanly"),
+        ("fails=host-io", "fails=data-race", "`data-race`, but failed with `host-io`"),
+        ("hello 1\n", "hello 2\n", ":9: this cell should print `hello 2`"),
+        ("out[0] = 0", "out[0] = n", "should fail with `expectation-failed`, but ended cleanly"),
+        ("out[0] = n", "out[0] = -n", ":33: with the exercises solved, this cell should end"),
+        ("```hint\nUse `n`.\n```\n", "", ":20: exercise `copy` needs a `hint`"),
+    ],
+    ids=["before-passes", "other-code", "other-value", "already-solved", "bad-solution", "no-hint"],
+)
+def test_proof_catches_a_wrong_lesson(tmp_path, right, wrong, message):
+    (tmp_path / "small.md").write_text(SMALL_LESSON.replace(right, wrong))
+    assert message in complaint("check", tmp_path)
+
+
+def test_check_notices_notebooks_that_are_out_of_step(tmp_path):
+    source, built = tmp_path / "small.md", tmp_path / "built"
+    source.write_text(SMALL_LESSON)
+    succeeds("build", tmp_path, built)
+    succeeds("check", tmp_path, "--notebooks", built)
+
+    source.write_text(SMALL_LESSON.replace("A small lesson", "A new title"))
+    (built / "stray.ipynb").write_text(json.dumps({}))
+    message = complaint("check", tmp_path, "--notebooks", built)
+    assert "small.ipynb: cell 1" in message
+    assert "stray.ipynb: no lesson" in message
+
+
+def test_check_refuses_a_folder_without_lessons(tmp_path):
+    assert "no lessons" in complaint("check", tmp_path)
+
+
+def test_write_gives_the_current_notebooks(tmp_path):
+    folder = tmp_path / "my lessons" / "new"
+    succeeds("write", folder)
+    written = {path.name: path.read_bytes() for path in folder.iterdir()}
+    assert written == {path.name: path.read_bytes() for path in NOTEBOOKS.glob("*.ipynb")}
+
+
+def test_write_keeps_edits_and_replaces_what_is_missing(tmp_path):
+    succeeds("write", tmp_path)
+    edited, deleted, *_ = sorted(tmp_path.iterdir())
+    edited.write_text("my work")
+    deleted.unlink()
+
+    succeeds("write", tmp_path)
+    assert edited.read_text() == "my work"
+    assert deleted.read_bytes() == (NOTEBOOKS / deleted.name).read_bytes()
