@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 const LIBRARY: &str = "liboclgrind-rt.so";
 
-/// Optimised, Oclgrind crashes on correct vector code and misses faults.
-pub const BUILD_OPTION: &str = "-cl-opt-disable";
+/// Optimised, Oclgrind crashes on correct vector code and misses faults. Unoptimised, a plain
+/// `inline` function has no body to call.
+pub const BUILD_OPTIONS: &str = "-cl-opt-disable -Dinline= -D__inline= -D__inline__=";
 
 const SETTINGS: [(&str, &str); 8] = [
     ("OCLGRIND_DATA_RACES", "1"),

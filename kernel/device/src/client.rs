@@ -68,7 +68,7 @@ impl Client {
         let mut command = Command::new("/proc/self/exe");
         std::os::unix::process::CommandExt::arg0(&mut command, "clbook");
         command.arg(crate::worker::SUBCOMMAND).envs(self.environment.iter().cloned());
-        let mut child = Child::spawn(command)?;
+        let mut child = Child::spawn_with_whole_writes(command)?;
         if let Some(device) = self.device {
             child.send(frame::encode(&Request::Open(device)));
         }

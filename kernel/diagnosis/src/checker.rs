@@ -187,7 +187,8 @@ impl<'a> Context<'a> {
         );
         match items.len() {
             0 | 1 => diagnostic,
-            n if n == all => {
+            2 if all == 2 => diagnostic.because(format!("both work-items {what}")),
+n if n == all => {
                 diagnostic.because(format!("all {} work-items {what}", words::number(n)))
             }
             n => diagnostic.because(format!(

@@ -30,7 +30,13 @@ pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnost
     }
     if let (Err(failure), []) = (&build.kernels, found.as_slice()) {
         found.push(unlinked(subject, &build.log).unwrap_or_else(|| {
-            let diagnostic = driver_error::explain(failure);
+            let mut diagnostic = driver_error::explain(failure);
+            if failure.name().ends_with("OPTIONS") {
+                diagnostic.message = format!(
+                    "the compiler does not accept the options `{}`",
+                    words::clip(known.options, 200)
+                );
+            }
             match build.log.trim() {
                 "" => diagnostic,
                 log => diagnostic.because(format!("the compiler says: {}", words::clip(log, 2000))),

@@ -13,7 +13,7 @@ pub use compiler::log;
 
 use clbook_device::Build;
 use clbook_report::{Diagnostic, Result, Span};
-use clbook_source::{Model, Place, Unit};
+use clbook_source::{Model, Place, Unit, Variable};
 
 /// A program under diagnosis.
 pub struct Subject {
@@ -25,6 +25,8 @@ pub struct Subject {
 pub struct Known<'a> {
     pub headers: Vec<&'a str>,
     pub directives: &'a [&'a str],
+    /// What followed `%%opencl`.
+    pub options: &'a str,
 }
 
 impl Subject {
@@ -40,7 +42,12 @@ impl Subject {
         self.unit.quote(place)
     }
 
-    /// What is wrong with the text alone, whatever a compiler makes of it.
+    /// `float sum[N]`, with the lengths as the learner wrote them.
+fn declaration(&self, variable: &Variable) -> String {
+    format!("{} {}", self.model.spell(variable.ty.flattened().0), self.quote(&variable.declarator))
+}
+
+/// What is wrong with the text alone, whatever a compiler makes of it.
     pub fn lint(&self) -> Vec<Diagnostic> {
         lints::ALL.iter().flat_map(|lint| lint(self)).collect()
     }

@@ -161,9 +161,9 @@ impl Bench {
         let (result, printed, check) = std::thread::scope(|scope| {
             let (sender, checked) = std::sync::mpsc::channel();
             scope.spawn(move || drop(sender.send(checker.check(check_job, wish, &interrupt))));
-            let mut watch = DeviceWatch::new(running, &launch.kernel, true);
+            let mut watch = DeviceWatch::new(running, &launch.kernel, Some(checked));
             let result = client.run(prepared.job(Purpose::Run), &mut watch);
-            (result, watch.printed, watch.wait_for(&checked))
+            (result, watch.printed, watch.into_check())
         });
         running.status(None);
         let findings = prepared.findings(&check);
@@ -222,10 +222,8 @@ impl Bench {
     pub fn time(&mut self, launch: &Launch, running: &mut Running) -> Result<Vec<u64>> {
         let prepared = self.prepare(launch, running)?;
         let (_, client) = self.hardware.device(running)?;
-        let result = client.run(
-            prepared.job(Purpose::Time),
-            &mut DeviceWatch::new(running, &launch.kernel, false),
-        );
+        let result = client
+            .run(prepared.job(Purpose::Time), &mut DeviceWatch::new(running, &launch.kernel, None));
         running.status(None);
         let outcome = result.map_err(|stop| prepared.failure(stop))?;
         outcome.overrun.map_or(Ok(outcome.nanoseconds), |overrun| Err(prepared.overrun(overrun)))
@@ -241,10 +239,18 @@ fn report_failure(
     printed: usize,
     running: &mut Running,
 ) -> Diagnostic {
+    let is_stuck = stop == Stop::Cancelled && !running.interrupt.is_raised();
     let failure = prepared.failure(stop);
     let mut errors: Vec<Diagnostic> = findings.into_iter().filter(Diagnostic::is_error).collect();
+    if let Some(cause) = errors.pop_if(|_| is_stuck) {
+        return cause.because(
+            "the device did hang, so the launch was stopped; the buffers are as they were",
+        );
+    }
     if failure.code != "device-crash" {
-        return failure;
+        // What the checker had found by then may be why the launch did not end.
+        errors.insert(0, failure.clone());
+        return running.report_all(errors).err().unwrap_or(failure);
     }
     // A driver hands its output over when the kernel ends, so a crash loses it.
     if printed == 0 && !check.text.is_empty() {

@@ -140,6 +140,7 @@ impl Bench {
         let known = Known {
             headers: self.programs.headers.keys().map(String::as_str).collect(),
             directives: &directives::names(),
+            options: &program.code.options,
         };
         let found = program.subject.diagnose(&build, &known);
         program.kernels.replace(build.kernels.ok());

@@ -1,21 +1,19 @@
 //! A child with a socket for messages as its stdin, and pipes for its stdout and stderr.
 
 use crate::frame::PREFIX;
+use crate::outlet::Outlet;
 use clbook_report::Stream;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
-use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 /// The longest that [`Child::wait`] blocks, and so the delay in noticing an interrupt.
 pub const TICK: Duration = Duration::from_millis(20);
-/// What a pipe can hold, so one read of this size takes all that was written before it.
-const PIPE_CAPACITY: usize = 1 << 20;
 
 pub enum Event {
     /// A whole frame's body. Whatever the child printed before sending it has been delivered.
@@ -29,37 +27,32 @@ pub enum Event {
 pub struct Child {
     process: std::process::Child,
     link: UnixStream,
-    pipes: Vec<(Stream, File)>,
+    outlets: [(Stream, Outlet); 2],
     unsent: io::Cursor<Vec<u8>>,
     received: Vec<u8>,
-    chunk: Vec<u8>,
+
     exit: Option<ExitStatus>,
 }
 
 impl Child {
     /// The child leads a process group of its own, out of reach of a terminal's Ctrl-C.
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
-        let (link, theirs) = UnixStream::pair()?;
+    pub fn spawn(command: Command) -> io::Result<Self> {
+        Self::start(command, Outlet::pipe()?)
+    }
+
+    /// For a child that prints only while it is waited for, from many threads, in large pieces.
+    pub fn spawn_with_whole_writes(command: Command) -> io::Result<Self> {
+        Self::start(command, Outlet::file()?)
+    }
+
+    fn start(mut command: Command, (stdout, their_stdout): (Outlet, OwnedFd)) -> io::Result<Self> {
+        let ((link, their_link), (stderr, their_stderr)) = (UnixStream::pair()?, Outlet::pipe()?);
         link.set_nonblocking(true)?;
-        command.stdin(OwnedFd::from(theirs)).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut process = command.process_group(0).spawn()?;
-        let stdout = process.stdout.take().map(|pipe| (Stream::Stdout, OwnedFd::from(pipe)));
-        let stderr = process.stderr.take().map(|pipe| (Stream::Stderr, OwnedFd::from(pipe)));
-        let mut pipes = Vec::new();
-        for (stream, pipe) in stdout.into_iter().chain(stderr) {
-            rustix::io::ioctl_fionbio(&pipe, true)?;
-            pipes.push((stream, File::from(pipe)));
-        }
-        let (unsent, received) = Default::default();
-        Ok(Child {
-            process,
-            link,
-            pipes,
-            unsent,
-            received,
-            chunk: vec![0; PIPE_CAPACITY],
-            exit: None,
-        })
+        command.stdin(OwnedFd::from(their_link)).stdout(their_stdout).stderr(their_stderr);
+        let process = command.process_group(0).spawn()?;
+        let (outlets, (unsent, received)) =
+            ([(Stream::Stdout, stdout), (Stream::Stderr, stderr)], Default::default());
+        Ok(Child { process, link, outlets, unsent, received, exit: None })
     }
 
     /// Queues bytes for the child; `wait` sends them. A busy child can thus never block the kernel.
@@ -96,14 +89,9 @@ impl Child {
 
     /// Passes on all that the child has printed so far.
     pub fn drain(&mut self, print: &mut dyn FnMut(Stream, &[u8])) {
-        self.pipes.retain_mut(|(stream, pipe)| match pipe.read(&mut self.chunk) {
-            Ok(0) => false,
-            Ok(n) => {
-                print(*stream, &self.chunk[..n]);
-                true
-            }
-            Err(_would_block) => true,
-        });
+        for (stream, outlet) in &mut self.outlets {
+            outlet.drain(&mut |bytes| print(*stream, bytes));
+        }
     }
 
     /// False once the child has died, even if nobody was waiting for it then.
@@ -133,8 +121,11 @@ impl Child {
     fn poll(&self, others: &[BorrowedFd]) {
         let writing =
             if self.unsent.get_ref().is_empty() { PollFlags::empty() } else { PollFlags::OUT };
-        let readable =
-            self.pipes.iter().map(|(_, pipe)| pipe.as_fd()).chain(others.iter().copied());
+        let readable = self
+            .outlets
+            .iter()
+            .filter_map(|(_, outlet)| outlet.pollable())
+            .chain(others.iter().copied());
         let mut fds: Vec<PollFd> =
             readable.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
         fds.push(PollFd::new(&self.link, PollFlags::IN | writing));

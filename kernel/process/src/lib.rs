@@ -3,6 +3,7 @@
 
 mod child;
 pub mod frame;
+mod outlet;
 mod scratch;
 mod tree;
 

@@ -29,7 +29,7 @@ impl Evaluator {
             library,
             has_opencl3: false,
         };
-        evaluator.context.execute(":opt 1")?;
+        evaluator.context.execute(&format!(":opt 1\n{}", crate::wrapper::commands()?))?;
         evaluator.prepare("").map(|()| evaluator)
     }
 

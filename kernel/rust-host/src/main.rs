@@ -5,6 +5,7 @@
 
 mod evaluator;
 mod runtime;
+mod wrapper;
 
 use cl::wire::{read_frame, write_frame};
 use clbook_rust_wire::{Reply, Request};
@@ -20,6 +21,7 @@ fn main() -> std::io::Result<()> {
     }
     // evcxr may also start this program as a wrapper around rustc.
     evcxr::runtime_hook();
+    wrapper::hook(&arguments)?;
     let [library, folder] = arguments.as_slice() else {
         return Err(std::io::Error::other("this program is started by the clbook kernel"));
     };

@@ -17,6 +17,8 @@ pub struct Model {
     /// In the order of evaluation: a right side comes before what it is assigned to.
     pub uses: Vec<Use>,
     pub calls: Vec<Call>,
+    /// Of every branch and loop.
+    pub conditions: Vec<Place>,
     /// Values pass from the first holder to the second.
     pub flows: Vec<(Holder, Holder)>,
 }
@@ -84,7 +86,7 @@ pub struct Expression {
 pub enum Access {
     Read,
     Write,
-    /// `+=`, `++` and the like.
+    /// `+=`, `++`, an atomic and the like.
     Update,
     /// Its address is taken or passed on.
     Address,

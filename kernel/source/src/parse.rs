@@ -181,6 +181,7 @@ impl Reader {
             self.statement(child);
             if Some(child) == condition {
                 self.conditions.push(self.place(child));
+                self.model.conditions.push(self.place(child));
             }
         }
         self.conditions.truncate(depth);

@@ -146,14 +146,16 @@ fn cure(context: &Context, finding: &Finding, used: Option<&Use>, element: &Elem
     let items = crate::work_size::total(&context.run.global);
     let is_own_id = context.run.global.len() == 1 && value == finding.sites[0].item[0] as i128;
     match value {
-        ..0 | 0x8000_0000.. => format!(
+        ..0 | 0x8000_0000..=0xffff_ffff => format!(
             "`{index}` went below 0: treat the first elements separately, or clamp with `max((int)({index}), 0)`"
         ),
         _ if index.parse::<usize>().is_ok() => format!(
             "the last element is `{name}[{}]`: indices start at 0",
             length.saturating_sub(1)
         ),
-        _ if is_own_id && items > length => {
+        _ if is_own_id && element.region.is_some_and(|region| region.buffer.is_none()) => {
+format!("pass a larger `local(N)` for `{name}`, with an element for each work-item of the group") }
+_ if is_own_id && items > length => {
             format!(
                 "there are {} work-items for {}: guard with `if ({index} < {limit})`",
                 words::number(items),

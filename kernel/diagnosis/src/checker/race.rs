@@ -2,7 +2,7 @@
 
 use super::log::{Fault, Finding, Site};
 use super::{Context, Log};
-use clbook_report::{Diagnostic, Severity};
+use clbook_report::Diagnostic;
 use clbook_source::{Access, Space, Use};
 
 struct Race<'a> {
@@ -33,27 +33,9 @@ pub fn diagnose(context: &Context, unequal: Option<&Log>) -> Vec<Diagnostic> {
             both_write(race)
                 && unequal.is_some_and(|log| !log.findings.iter().any(|f| f.is_same(race.finding)))
         };
-        // Testing a flag that others are raising is as harmless as raising it.
-        let is_flag_test = |race: &Race| {
-            let raises = |other: &Race| {
-                equal(other) && other.sides[0].0.position() == race.sides[0].0.position()
-            };
-            let plain = race.sides[0].1.is_some_and(|used| used.access == Access::Write);
-            let constant = race.sides[0]
-                .0
-                .instruction
-                .split(',')
-                .next()
-                .is_some_and(|value| !value.contains('%'));
-            !both_write(race)
-                && plain
-                && constant
-                && race.space == Space::Global
-                && races.iter().any(raises)
-        };
         let harmful = races
             .iter()
-            .filter(|race| !equal(race) && !is_flag_test(race))
+            .filter(|race| !equal(race) && !is_flag_test(context, race))
             .min_by_key(|race| both_write(race));
         let findings: Vec<&Finding> = races.iter().map(|race| race.finding).collect();
         let diagnostic =
@@ -61,6 +43,26 @@ pub fn diagnose(context: &Context, unequal: Option<&Log>) -> Vec<Diagnostic> {
         context.counted(diagnostic, &findings, "take part in such a race")
     };
     by_variable.iter().map(explain_all).collect()
+}
+
+/// `if (*found) return; … *found = 1;` only saves work, whichever of the two comes first.
+fn is_flag_test(context: &Context, race: &Race) -> bool {
+    let [(writer, Some(raised)), (reader, Some(tested))] = race.sides else { return false };
+    let stores_constant = writer.is_store()
+        && writer.instruction.split(',').next().is_some_and(|value| !value.contains('%'));
+    let in_condition = context
+        .subject()
+        .model
+        .conditions
+        .iter()
+        .any(|condition| condition.contains(&tested.at.start));
+    let tested_first =
+        tested.at.start < raised.at.start && raised.depth > 0 && raised.access == Access::Write;
+    race.space == Space::Global
+        && stores_constant
+        && !reader.writes()
+        && in_condition
+        && tested_first
 }
 
 fn explain(context: &Context, race: &Race) -> Diagnostic {
@@ -86,6 +88,7 @@ fn cure(context: &Context, race: &Race, name: &str, lines: [usize; 2]) -> String
     let [(writer, written), (other, used)] = race.sides;
     let subject = context.subject();
     let target = written.map_or(name.to_owned(), |used| subject.quote(&used.at));
+    let address = address_of(&target);
     let same_expression = used.is_some_and(|used| subject.quote(&used.at) == target);
     let fence =
         if race.space == Space::Local { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
@@ -101,7 +104,7 @@ fn cure(context: &Context, race: &Race, name: &str, lines: [usize; 2]) -> String
     if same_expression && writers_clash && !other.writes() {
         if writer.instruction.starts_with("store i32") {
             format!(
-                "make the update one step, with `atomic_add(&{target}, …)`, `atomic_max` or their kin"
+                "make the update one step, with `atomic_add({address}, …)`, `atomic_max` or their kin"
             )
         } else {
             format!(
@@ -118,7 +121,7 @@ fn cure(context: &Context, race: &Race, name: &str, lines: [usize; 2]) -> String
         )
     } else if first == last {
         format!(
-            "read into a variable, call `barrier({fence});`, then write; in a loop, each round needs a barrier after it too"
+            "end each round of the loop with `barrier({fence});`; within one round, read into a variable, call the barrier, then write"
         )
     } else {
         format!(
@@ -131,8 +134,17 @@ fn flag(context: &Context, race: &Race) -> Diagnostic {
     let (writer, written) = race.sides[0];
     let element = context.element(race.space, race.finding.address, written);
     let target = written.map_or(element.text(), |used| context.subject().quote(&used.at));
-    Diagnostic::new(Severity::Warning, "data-race", format!("several work-items write the same value to {}", element.text()))
-        .at(context.span(writer, written))
+    let address = address_of(&target);
+    let message = match race.sides[1].0.writes() {
+        true => format!("several work-items write the same value to {}", element.text()),
+        false => format!("{} is raised as a flag while other work-items test it", element.text()),
+    };
+    Diagnostic::warning("data-race", message)
+    .at(context.span(writer, written))
         .because("that works on the devices in use, but OpenCL does not promise it")
-        .help(format!("for a flag, `atomic_or(&{target}, 1)` is safe everywhere; otherwise let one work-item write it"))
+        .help(format!("for a flag, `atomic_or({address}, 1)` is safe everywhere; otherwise let one work-item write it"))
+}
+
+fn address_of(target: &str) -> String {
+    target.strip_prefix('*').map_or(format!("&{target}"), str::to_owned)
 }

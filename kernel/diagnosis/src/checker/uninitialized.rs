@@ -3,7 +3,7 @@
 
 use super::Context;
 use super::log::{Fault, Finding};
-use clbook_report::Diagnostic;
+use clbook_report::{Diagnostic, Span};
 use clbook_source::{Access, CType, Holder, Space, Use, Variable};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +20,7 @@ pub fn diagnose(context: &Context, other_errors: bool) -> Vec<Diagnostic> {
     for finding in context.findings(|fault| *fault == Fault::Uninitialized) {
         let suspects = sources(context, finding)
             .into_iter()
+            .filter(|&variable| !only_padding(context, finding, variable))
             .filter_map(|variable| Some((variable, doubt(context, variable)?)));
         let is_known = |variable: usize| causes.iter().any(|cause| cause.0 == variable);
         let Some((variable, doubt)) =
@@ -39,6 +40,25 @@ pub fn diagnose(context: &Context, other_errors: bool) -> Vec<Diagnostic> {
         .iter()
         .map(|(variable, doubt, findings)| explain(context, *variable, *doubt, findings))
         .collect()
+}
+
+/// Copying a struct copies its padding, which nothing sets. That is no fault if every member is set.
+fn only_padding(context: &Context, finding: &Finding, variable: usize) -> bool {
+    let model = &context.subject().model;
+    let ty = &model.variables[variable].ty;
+    let mut unset = model.members_within(ty.target().unwrap_or(ty));
+    if unset.is_empty() || !finding.sites[0].instruction.contains("memcpy") {
+        return false;
+    }
+    for used in model
+        .uses_of(variable)
+        .filter(|used| matches!(used.access, Access::Write | Access::Address))
+    {
+        let Some(last) = used.members.last() else { return true };
+        let within = model.members_within(&model.member(*last).ty);
+        unset.retain(|member| !used.members.contains(member) && !within.contains(member));
+    }
+    unset.is_empty()
 }
 
 fn is_shared(variable: &Variable) -> bool {
@@ -126,24 +146,23 @@ fn explain(context: &Context, index: usize, doubt: Doubt, findings: &[&Finding])
         _ => format!("{} read `{name}` without having given it a value", context.item(site.item)),
     };
     let is_update = read.is_some_and(|used| used.access == Access::Update);
-    let elsewhere =
-        matters.filter(|matters| span.as_ref().is_none_or(|span| span.line() != matters.line()));
+    let elsewhere = matters.map(|at| Span::of_line(&at.source, at.line())).filter(|matters| span.as_ref().is_none_or(|span| span.line() != matters.line()));
     let diagnostic = Diagnostic::error("uninitialized-read", message)
         .at(span)
         .label(if is_update { "this reads the old value first" } else { "read here" })
         .also(subject.span(&variable.declarator), "declared here with no value")
         .also(elsewhere, "the unknown value is used here")
         .because("it holds whatever was in that memory before: often 0 on a CPU, by luck, and garbage on a GPU");
-    let declarator = subject.quote(&variable.declarator);
+    let declaration = subject.declaration(variable);
+let multiplies = read.is_some_and(|used| subject.unit.text()[used.at.end..].trim_start().starts_with("*="));
     let help = match &variable.ty {
         _ if is_shared(variable) => format!(
             "local memory is never zeroed for you: have the work-items write every part of `{name}` that is read, then call `barrier(CLK_LOCAL_MEM_FENCE);`"
         ),
-        CType::Array(..) | CType::Record(_) => {
-            format!("write `{declarator} = {{0}}` to start with zeros")
-        }
+        CType::Array(..) if multiplies => format!("a product starts from 1: set every element of `{name}` to 1 in a loop first"),
+CType::Array(..) | CType::Record(_) => format!("declare it as `{declaration} = {{0}};` to start with zeros")
         CType::Pointer(..) => format!("point `{name}` at something where it is declared"),
-        _ => format!("give it a first value: `{declarator} = 0`"),
+        _ => format!("give it a first value, as in `{declaration} = {};`", u8::from(multiplies)),
     };
     context.counted(diagnostic, findings, "did so").help(help)
 }

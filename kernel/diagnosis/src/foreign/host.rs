@@ -19,13 +19,16 @@ const HOST_HEADERS: &str = "stdio stdlib string math stdint stddef stdbool stdar
 
 /// The uses of any of these functions that the program does not define.
 fn calls<'a>(subject: &'a Subject, names: &'a [&str]) -> impl Iterator<Item = &'a Word> {
-    let called = |pair: &&[Word]| names.contains(&&*pair[0].text) && &*pair[1].text == "(";
-    subject
-        .model
-        .words
-        .windows(2)
+    let words = &subject.model.words;
+    let is_declaration = |before: &Word| matches!(&*before.text, "*" | "void" | "int");
+    let called = move |&index: &usize| {
+        names.contains(&&*words[index].text)
+            && &*words[index + 1].text == "("
+            && !is_declaration(&words[index - 1])
+    };
+    (1..words.len().saturating_sub(1))
         .filter(called)
-        .map(|pair| &pair[0])
+        .map(|index| &words[index])
         .filter(|word| !is_own(subject, &word.text))
 }
 
@@ -110,7 +113,8 @@ fn as_printf(subject: &Subject, rest: &[Word]) -> String {
             values.push_str(&format!(", {}{text}", if plain { "" } else { "(int)" }));
         }
     }
-    format!("printf(\"{format}\"{values});")
+    // Without a newline, the work-items' outputs would run together.
+format!("printf(\"{}\\n\"{values});", format.trim_end_matches("\\n"))
 }
 
 pub fn heap(subject: &Subject) -> Option<Diagnostic> {

@@ -8,7 +8,7 @@ use clbook_source::{CType, Expression, Initializer, Space, Variable};
 
 pub fn check(subject: &Subject) -> Vec<Diagnostic> {
     let diagnose = |variable: &Variable| {
-        let initializer = variable.initializer.as_ref()?;
+        let initializer = variable.initializer.as_ref().filter(|_| !variable.name.is_empty())?;
         match initializer.values.as_deref() {
             _ if variable.space == Space::Local => Some(on_local(subject, variable, initializer)),
             Some([]) => Some(empty(subject, variable, initializer)),
@@ -44,7 +44,7 @@ fn empty(subject: &Subject, variable: &Variable, initializer: &Initializer) -> D
     Diagnostic::warning("suspicious-initializer", "empty braces are not an initialiser in OpenCL C")
         .at(subject.span(&initializer.at))
         .because("`{}` comes from C++ and C23; OpenCL C builds on C99, so another compiler may refuse it")
-        .help(format!("write `{} = {{0}}`, which zeroes all of it everywhere", subject.quote(&variable.declarator)))
+        .help(format!("write `{} = {{0}}`, which zeroes all of it everywhere", subject.declaration(variable)))
 }
 
 fn single(
@@ -62,7 +62,7 @@ fn single(
     }
     let all = match &variable.ty {
         CType::Array(row, _) if matches!(**row, CType::Array(..)) => {
-            "set each in a loop".to_owned()
+            "use a loop".to_owned()
         }
         _ if count <= 4 => format!("write `{{{}}}`", vec![value.as_str(); count].join(", ")),
         _ => format!("write `for (int j = 0; j < {count}; j++) {name}[j] = {value};`"),

@@ -281,7 +281,7 @@ fn check_elements(buffer: &Buffer, wanted: &Type, parameter: &Parameter) -> Resu
     if !stands_for {
         let remade = buffer.declaration().replacen(&held.to_string(), &wanted.to_string(), 1);
         return Err(wrong(format!(
-            "`{name}` holds `{held}`s, but `{}` points to `{wanted}`s",
+            "the buffer `{name}` holds `{held}`s, but the parameter `{}` points to `{wanted}`s",
             parameter.name
         ))
         .because(format!(

@@ -1,6 +1,6 @@
 //! Running a launch on the checker, within its budget.
 
-use clbook_device::checker::{BUILD_OPTION, Oclgrind};
+use clbook_device::checker::{BUILD_OPTIONS, Oclgrind};
 use clbook_device::{Client, Job, Outcome, Stop, Watch};
 use clbook_diagnosis::checker::Log;
 use clbook_diagnosis::launch::Printed;
@@ -79,7 +79,7 @@ impl Checker {
             }
             (Some(found), _) => found,
         };
-        job.code.options = format!("{} {BUILD_OPTION}", job.code.options);
+        job.code.options = format!("{} {BUILD_OPTIONS}", job.code.options);
         let budgeted = wish.is_none();
         let mut check = run(client, job.clone(), budgeted, interrupt);
         if check.log.has_write_races() {

@@ -1,9 +1,11 @@
 //! Following a launch on the device: its output, its running time, and an interrupt.
 
+use super::checker::Check;
 use crate::running::Running;
 use clbook_device::Watch;
 use clbook_diagnosis::launch::Printed;
 use clbook_report::Stream;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const LONG: Duration = Duration::from_secs(3);
@@ -15,16 +17,29 @@ pub struct DeviceWatch<'a, 'r> {
     /// When to say that the launch is still running, unless that has been said.
     notice_due: Option<Instant>,
     pub printed: Printed,
+    /// The checker's run, until it has ended.
+    checking: Option<Receiver<Check>>,
+    check: Option<Check>,
+    /// When to give up on a device that is stuck at a barrier.
+    hopeless_after: Option<Instant>,
 }
 
 impl<'a, 'r> DeviceWatch<'a, 'r> {
-    pub fn new(running: &'a mut Running<'r>, kernel: &'a str, shows_output: bool) -> Self {
+    /// A launch with no checker beside it is being timed, and its output is dropped.
+    pub fn new(
+        running: &'a mut Running<'r>,
+        kernel: &'a str,
+        checking: Option<Receiver<Check>>,
+    ) -> Self {
         DeviceWatch {
             running,
             kernel,
-            shows_output,
+            shows_output: checking.is_some(),
             notice_due: Some(Instant::now() + LONG),
             printed: Printed::default(),
+            checking,
+            check: None,
+            hopeless_after: None,
         }
     }
 
@@ -39,14 +54,25 @@ impl<'a, 'r> DeviceWatch<'a, 'r> {
     }
 
     /// Waits for the checker, which watches for an interrupt by itself.
-    pub fn wait_for<T>(&mut self, result: &std::sync::mpsc::Receiver<T>) -> T {
+    pub fn into_check(mut self) -> Check {
         loop {
-            match result.recv_timeout(LONG / 10) {
-                Err(std::sync::mpsc::RecvTimeoutError::Timeout) => {
-                    self.notice("running on the checker")
-                }
-                result => return result.expect("the checker's thread does not panic"),
+            self.receive(LONG / 10);
+            match self.check.take() {
+                Some(check) => return check,
+                None => self.notice("running on the checker"),
             }
+        }
+    }
+
+    fn receive(&mut self, patience: Duration) {
+        let Some(received) = self.checking.as_ref().map(|checking| checking.recv_timeout(patience))
+        else {
+            return;
+        };
+        if !matches!(received, Err(RecvTimeoutError::Timeout)) {
+            let check = received.expect("the checker's thread does not panic");
+            self.hopeless_after = check.log.has_divergence().then(|| Instant::now() + LONG);
+            (self.checking, self.check) = (None, Some(check));
         }
     }
 }
@@ -61,7 +87,11 @@ impl Watch for DeviceWatch<'_, '_> {
     }
 
     fn keep_waiting(&mut self, _: &dyn Fn() -> Duration) -> bool {
-        self.notice("running");
+        self.receive(Duration::ZERO);
+        if self.hopeless_after.is_none() {
+            self.notice("running");
+        }
         !self.running.interrupt.is_raised()
+            && self.hopeless_after.is_none_or(|end| Instant::now() < end)
     }
 }

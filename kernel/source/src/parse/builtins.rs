@@ -39,3 +39,9 @@ pub fn result(name: &str, arguments: &[Expression]) -> Option<CType> {
             .then(|| first.clone())
     }
 }
+
+/// Whether it reads and then writes what its first argument points to.
+pub fn updates_its_target(name: &str) -> bool {
+    name.starts_with("atom")
+        && !["store", "init", "_xchg", "load"].iter().any(|part| name.contains(part))
+}

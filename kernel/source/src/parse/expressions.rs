@@ -208,7 +208,19 @@ impl Reader {
             } else {
                 self.sink.clone()
             };
+            let known_uses = self.model.uses.len();
             arguments.push(self.flowing_to(sink, |reader| reader.expression(argument)));
+            if index == 0 && builtins::updates_its_target(&name) {
+                let variables = &self.model.variables;
+                let is_target = |used: &&mut Use| {
+                    used.access == Access::Address
+                        || (!used.is_part && variables[used.variable].ty.target().is_some())
+                };
+                self.model.uses[known_uses..]
+                    .iter_mut()
+                    .filter(is_target)
+                    .for_each(|used| used.access = Access::Update);
+            }
         }
         self.model.flows.extend(self.sink.clone().map(|sink| (Holder::Result(name.clone()), sink)));
         let result = declared.or_else(|| builtins::result(&name, &arguments)).unwrap_or_default();
