@@ -1,0 +1,171 @@
+"""install.sh, run for real in a home folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cells import ADD, ADD_FROM_RUST
+from client import ROOT
+from lab import serve
+
+INSTALL = ROOT / "install.sh"
+LESSONS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
+
+
+@pytest.fixture
+def home(tmp_path):
+    path = tmp_path / "a learner"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture
+def env(home):
+    """A new user's environment, but with the real toolchain, caches and pip settings."""
+    real = Path.home()
+    shared = {
+        "CARGO_HOME": real / ".cargo",
+        "RUSTUP_HOME": real / ".rustup",
+        "XDG_CACHE_HOME": real / ".cache",
+        "XDG_CONFIG_HOME": real / ".config",
+    }
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("JUPYTER", "XDG_DATA"))}
+    return {name: str(path) for name, path in shared.items()} | inherited | {"HOME": str(home)}
+
+
+@pytest.fixture
+def stub(env, tmp_path):
+    """Puts a shell script in a program's place."""
+    folder = tmp_path / "stubs"
+    folder.mkdir()
+    env["PATH"] = f"{folder}:{env['PATH']}"
+
+    def write(name, script):
+        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+
+    return write
+
+
+def install(env, *arguments, status=0):
+    done = subprocess.run(
+        [INSTALL, *arguments],
+        env=env,
+        cwd=env["HOME"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert done.returncode == status, done.stdout
+    return done.stdout
+
+
+def kernels_of_another_jupyter(env):
+    command = [sys.executable, "-m", "jupyter", "kernelspec", "list", "--json"]
+    return json.loads(subprocess.check_output(command, env=env))["kernelspecs"]
+
+
+def test_install_open_install_again_and_uninstall(env, home):
+    lessons = home / "clbook-lessons"
+    with serve([INSTALL, "--lab", "--"], cwd=home, env=env) as server:
+        assert server.root == lessons
+        listed = [entry["name"] for entry in server.api("contents")["content"]]
+        assert sorted(name for name in listed if name.endswith(".ipynb")) == LESSONS
+        assert "clbook" in server.api("kernelspecs")["kernelspecs"]
+    program = kernels_of_another_jupyter(env)["clbook"]["spec"]["argv"][0]
+    assert Path(program).is_relative_to(home / ".local")
+
+    edited, deleted = lessons / LESSONS[0], lessons / LESSONS[1]
+    edited.write_text("my own work")
+    deleted.unlink()
+    output = install(env)
+    assert "This will install" in output
+    assert "minutes" in output
+    assert edited.read_text() == "my own work"
+    assert deleted.exists()
+
+    install(env, "--uninstall")
+    assert "clbook" not in kernels_of_another_jupyter(env)
+    assert list((home / ".local").rglob("*clbook*")) == []
+    assert edited.read_text() == "my own work"
+    assert "not installed" in install(env, "--uninstall")
+
+
+def test_a_prefix_holds_a_whole_installation(env, home, new_kernel):
+    install(env, "--prefix", "my tools", "--lessons=course")
+    prefix = home / "my tools"
+    assert (home / "course" / LESSONS[0]).exists()
+    assert "clbook" not in kernels_of_another_jupyter(env)
+
+    kernel = new_kernel(jupyter_path=prefix / "share" / "jupyter")
+    kernel.ok(ADD)
+    assert kernel.ok(ADD_FROM_RUST).result == "[12.0, 24.0, 36.0, 48.0]"
+    programs = {Path(process.exe()) for process in kernel.processes()}
+    assert prefix / "lib/clbook/bin/clbook-rust-host" in programs
+    assert not any(program.is_relative_to(ROOT) for program in programs)
+    kernel.manager.shutdown_kernel()
+
+    with serve([prefix / "bin" / "clbook-lab"], cwd=home, env=env) as server:
+        assert server.root == home / "course"
+        assert "clbook" in server.api("kernelspecs")["kernelspecs"]
+
+    (prefix / "bin" / "other-tool").touch()
+    install(env, "--uninstall", "--prefix", prefix)
+    assert [path.name for path in prefix.rglob("*") if not path.is_dir()] == ["other-tool"]
+
+
+@pytest.fixture
+def lacking_oclgrind(stub, tmp_path):
+    """A machine whose apt-get and sudo only log their arguments. Returns the log."""
+    log = tmp_path / "commands"
+    stub("dpkg-query", 'case "$*" in *oclgrind*) exit 1 ;; *) echo installed ;; esac')
+    for name in ("apt-get", "sudo"):
+        stub(name, f'echo {name} "$*" >>"{log}"; exit 1')
+    return log
+
+
+@pytest.mark.parametrize(("user", "program"), [(0, "apt-get"), (1000, "sudo")])
+def test_packages_that_cannot_be_installed_get_the_exact_command(
+    env, home, stub, lacking_oclgrind, user, program
+):
+    stub("id", f"echo {user}")
+    output = install(env, status=1)
+    assert "sudo apt-get install oclgrind liboclgrind-dev\n" in output
+    assert {line.split()[0] for line in lacking_oclgrind.read_text().splitlines()} == {program}
+    assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize("version", ["1.94.1", "1.9.0"])
+def test_an_old_rust_is_refused(env, home, stub, version):
+    stub("rustc", f"echo 'rustc {version} (0123abcde 2020-01-01)'")
+    output = install(env, status=1)
+    assert version in output
+    assert "rustup update" in output
+    assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--lba"], "unknown option"),
+        (["--prefix"], "needs a folder"),
+        (["--prefix", "--lab"], "needs a folder"),
+        (["--prefix=", "--uninstall"], "needs a folder"),
+        (["--lab", "--uninstall"], "do not go together"),
+        (["--", "--port=9000"], "need --lab"),
+    ],
+)
+def test_bad_arguments_install_nothing(env, home, arguments, cause):
+    assert cause in install(env, *arguments, status=1)
+    assert list(home.iterdir()) == []
+
+
+def test_help_names_every_option(env):
+    output = install(env, "--help")
+    for option in ("--lab", "--prefix", "--lessons", "--skip-packages", "--uninstall"):
+        assert option in output
