@@ -188,7 +188,7 @@ impl<'a> Context<'a> {
         match items.len() {
             0 | 1 => diagnostic,
             2 if all == 2 => diagnostic.because(format!("both work-items {what}")),
-n if n == all => {
+            n if n == all => {
                 diagnostic.because(format!("all {} work-items {what}", words::number(n)))
             }
             n => diagnostic.because(format!(

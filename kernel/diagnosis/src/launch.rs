@@ -142,9 +142,11 @@ impl Printed {
 pub(crate) fn pointer_cure(subject: &Subject, pointer: &Member) -> String {
     let element = subject.model.spell(pointer.ty.flattened().0.target().unwrap_or(&pointer.ty));
     let name = &pointer.name;
-if let Some(CType::Record(record)) = pointer.ty.target() && subject.model.records[*record].members.iter().any(|member| member.at == pointer.at) {
-    return format!("link the elements by their index in the buffer: `int {name};`");
-}
+    if let Some(CType::Record(record)) = pointer.ty.target()
+        && subject.model.records[*record].members.iter().any(|member| member.at == pointer.at)
+    {
+        return format!("link the elements by their index in the buffer: `int {name};`");
+    }
     format!(
         "put the values themselves in the struct, `{element} {name}[N];`\nor pass them as a parameter of their own, `global {element} *{name}`"
     )

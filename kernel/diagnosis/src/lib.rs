@@ -43,11 +43,15 @@ impl Subject {
     }
 
     /// `float sum[N]`, with the lengths as the learner wrote them.
-fn declaration(&self, variable: &Variable) -> String {
-    format!("{} {}", self.model.spell(variable.ty.flattened().0), self.quote(&variable.declarator))
-}
+    fn declaration(&self, variable: &Variable) -> String {
+        format!(
+            "{} {}",
+            self.model.spell(variable.ty.flattened().0),
+            self.quote(&variable.declarator)
+        )
+    }
 
-/// What is wrong with the text alone, whatever a compiler makes of it.
+    /// What is wrong with the text alone, whatever a compiler makes of it.
     pub fn lint(&self) -> Vec<Diagnostic> {
         lints::ALL.iter().flat_map(|lint| lint(self)).collect()
     }

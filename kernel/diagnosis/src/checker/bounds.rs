@@ -154,8 +154,11 @@ fn cure(context: &Context, finding: &Finding, used: Option<&Use>, element: &Elem
             length.saturating_sub(1)
         ),
         _ if is_own_id && element.region.is_some_and(|region| region.buffer.is_none()) => {
-format!("pass a larger `local(N)` for `{name}`, with an element for each work-item of the group") }
-_ if is_own_id && items > length => {
+            format!(
+                "pass a larger `local(N)` for `{name}`, with an element for each work-item of the group"
+            )
+        }
+        _ if is_own_id && items > length => {
             format!(
                 "there are {} work-items for {}: guard with `if ({index} < {limit})`",
                 words::number(items),

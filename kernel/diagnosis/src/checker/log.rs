@@ -107,9 +107,11 @@ impl Log {
             .any(|f| matches!(f.fault, Fault::Race { .. }) && f.sites.iter().all(Site::writes))
     }
 
-    pub fn has_divergence(&self) -> bool { self.findings.iter().any(|finding| finding.fault == Fault::Divergence) }
+    pub fn has_divergence(&self) -> bool {
+        self.findings.iter().any(|finding| finding.fault == Fault::Divergence)
+    }
 
-pub fn is_clean(&self) -> bool {
+    pub fn is_clean(&self) -> bool {
         self.findings.is_empty()
     }
 

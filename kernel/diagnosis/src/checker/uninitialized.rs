@@ -146,7 +146,9 @@ fn explain(context: &Context, index: usize, doubt: Doubt, findings: &[&Finding])
         _ => format!("{} read `{name}` without having given it a value", context.item(site.item)),
     };
     let is_update = read.is_some_and(|used| used.access == Access::Update);
-    let elsewhere = matters.map(|at| Span::of_line(&at.source, at.line())).filter(|matters| span.as_ref().is_none_or(|span| span.line() != matters.line()));
+    let elsewhere = matters
+        .map(|at| Span::of_line(&at.source, at.line()))
+        .filter(|matters| span.as_ref().is_none_or(|span| span.line() != matters.line()));
     let diagnostic = Diagnostic::error("uninitialized-read", message)
         .at(span)
         .label(if is_update { "this reads the old value first" } else { "read here" })
@@ -154,13 +156,18 @@ fn explain(context: &Context, index: usize, doubt: Doubt, findings: &[&Finding])
         .also(elsewhere, "the unknown value is used here")
         .because("it holds whatever was in that memory before: often 0 on a CPU, by luck, and garbage on a GPU");
     let declaration = subject.declaration(variable);
-let multiplies = read.is_some_and(|used| subject.unit.text()[used.at.end..].trim_start().starts_with("*="));
+    let multiplies =
+        read.is_some_and(|used| subject.unit.text()[used.at.end..].trim_start().starts_with("*="));
     let help = match &variable.ty {
         _ if is_shared(variable) => format!(
             "local memory is never zeroed for you: have the work-items write every part of `{name}` that is read, then call `barrier(CLK_LOCAL_MEM_FENCE);`"
         ),
-        CType::Array(..) if multiplies => format!("a product starts from 1: set every element of `{name}` to 1 in a loop first"),
-CType::Array(..) | CType::Record(_) => format!("declare it as `{declaration} = {{0}};` to start with zeros")
+        CType::Array(..) if multiplies => {
+            format!("a product starts from 1: set every element of `{name}` to 1 in a loop first")
+        }
+        CType::Array(..) | CType::Record(_) => {
+            format!("declare it as `{declaration} = {{0}};` to start with zeros")
+        }
         CType::Pointer(..) => format!("point `{name}` at something where it is declared"),
         _ => format!("give it a first value, as in `{declaration} = {};`", u8::from(multiplies)),
     };

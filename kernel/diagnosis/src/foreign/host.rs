@@ -114,7 +114,7 @@ fn as_printf(subject: &Subject, rest: &[Word]) -> String {
         }
     }
     // Without a newline, the work-items' outputs would run together.
-format!("printf(\"{}\\n\"{values});", format.trim_end_matches("\\n"))
+    format!("printf(\"{}\\n\"{values});", format.trim_end_matches("\\n"))
 }
 
 pub fn heap(subject: &Subject) -> Option<Diagnostic> {

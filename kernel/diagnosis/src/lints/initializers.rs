@@ -61,9 +61,7 @@ fn single(
         return None;
     }
     let all = match &variable.ty {
-        CType::Array(row, _) if matches!(**row, CType::Array(..)) => {
-            "use a loop".to_owned()
-        }
+        CType::Array(row, _) if matches!(**row, CType::Array(..)) => "use a loop".to_owned(),
         _ if count <= 4 => format!("write `{{{}}}`", vec![value.as_str(); count].join(", ")),
         _ => format!("write `for (int j = 0; j < {count}; j++) {name}[j] = {value};`"),
     };

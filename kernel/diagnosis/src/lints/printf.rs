@@ -252,8 +252,15 @@ fn cure(subject: &Subject, conversion: &Conversion, value: Option<&Expression>) 
             "use `%d` for an int, `%ld` for a long, `%f` for a float and `%v4hlf` for a float4"
                 .to_owned()
         }
-        CType::Scalar(scalar) if !scalar.is_float() && conversion.letter.is_some_and(|c| FLOAT_LETTERS.contains(c)) => {
-format!("print `{text}` with `%{}`, or do the arithmetic in `float`", fitting(&value.ty, None)) }
-ty => format!("print `{text}` with `%{style}{}`", fitting(ty, conversion.letter)),
+        CType::Scalar(scalar)
+            if !scalar.is_float()
+                && conversion.letter.is_some_and(|c| FLOAT_LETTERS.contains(c)) =>
+        {
+            format!(
+                "print `{text}` with `%{}`, or do the arithmetic in `float`",
+                fitting(&value.ty, None)
+            )
+        }
+        ty => format!("print `{text}` with `%{style}{}`", fitting(ty, conversion.letter)),
     }
 }
