@@ -58,9 +58,8 @@ pub fn uninstall(place: &Place) -> anyhow::Result<()> {
 /// The folder of a kernelspec that Jupyter would find, and whose program can be run.
 pub fn registered() -> Option<PathBuf> {
     let listed = std::env::var_os("JUPYTER_PATH").unwrap_or_default();
-    let beside = std::env::current_exe()
-        .ok()
-        .and_then(|program| Some(program.parent()?.parent()?.join("share/jupyter")));
+    let program = std::env::current_exe().unwrap_or_default();
+    let beside = program.ancestors().map(|folder| folder.join("share/jupyter"));
     let own = Place { prefix: None }.data_folder().ok();
     let system = ["/usr/local/share/jupyter", "/usr/share/jupyter"].map(PathBuf::from);
     let folders = std::env::split_paths(&listed).chain(beside).chain(own).chain(system);

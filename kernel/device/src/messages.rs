@@ -76,7 +76,8 @@ pub struct Build {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kernel {
     pub name: String,
-    pub parameters: Vec<Parameter>,
+    /// `None` for one that the driver does not describe.
+    pub parameters: Vec<Option<Parameter>>,
     pub max_group_size: usize,
     /// From `reqd_work_group_size`.
     pub required_group: Option<Vec<usize>>,
@@ -84,7 +85,7 @@ pub struct Kernel {
     pub local_memory: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
     /// Without qualifiers: `float*`, `Body`.

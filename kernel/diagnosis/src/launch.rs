@@ -75,7 +75,7 @@ impl<'a> KernelText<'a> {
             (!stores).then_some((parameter, member, first))
         })?;
         let (name, member) = (&parameter.name, &pointer.name);
-        let diagnostic = Diagnostic::error("host-pointer", format!("`{member}` is a pointer that came from the host, inside the buffer `{name}`"))
+        let diagnostic = Diagnostic::error("host-pointer", format!("`{member}` is a pointer that came from the host, in the buffer passed for `{name}`"))
             .at(self.subject.span(&used.at))
             .label("this follows an address that means nothing on the device")
             .also(self.subject.span(&pointer.at), "a buffer carries the address, not what it points to")

@@ -16,7 +16,7 @@ pub fn check_cell_size(text: &str) -> Result<()> {
         "limit-exceeded",
         format!("this cell holds {size} of text; the limit is {limit}"),
     )
-    .help("split the cell, and make large data with `iota`, `random(SEED)` or `load(\"file\")`"))
+    .help("split the cell, and make large data with `iota`, `random(SEED)` or a Rust cell"))
 }
 
 /// Refuses brackets nested so deeply that a recursive parser would overflow its stack.

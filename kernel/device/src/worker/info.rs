@@ -53,7 +53,7 @@ pub fn signature(
     kernel: &opencl3::kernel::Kernel,
     device: cl_device_id,
 ) -> opencl3::Result<Kernel> {
-    let parameter = |index| {
+    let parameter = |index| -> opencl3::Result<Parameter> {
         let space = match kernel.get_arg_address_qualifier(index)? {
             CL_KERNEL_ARG_ADDRESS_GLOBAL => "global",
             CL_KERNEL_ARG_ADDRESS_LOCAL => "local",
@@ -65,7 +65,7 @@ pub fn signature(
     };
     Ok(Kernel {
         name: kernel.function_name()?,
-        parameters: (0..kernel.num_args()?).map(parameter).collect::<opencl3::Result<_>>()?,
+        parameters: (0..kernel.num_args()?).map(|index| parameter(index).ok()).collect(),
         max_group_size: kernel.get_work_group_size(device)?,
         required_group: Some(kernel.get_compile_work_group_size(device)?)
             .filter(|sides| !sides.contains(&0)),

@@ -55,9 +55,19 @@ impl Programs {
 }
 
 fn compile(context: &Context, code: &Code, failure_log: &mut String) -> Result<Program> {
+    let described =
+        Code { options: format!("-cl-kernel-arg-info {}", code.options), ..code.clone() };
+    match compile_as_is(context, &described, failure_log) {
+        // NVIDIA's assembler chokes on the description of a kernel that has no parameters.
+        Err(_) if failure_log.contains("ptxas") => compile_as_is(context, code, failure_log),
+        result => result,
+    }
+}
+
+fn compile_as_is(context: &Context, code: &Code, failure_log: &mut String) -> Result<Program> {
     let mut program = Program::create_from_source(context, &code.text)
         .map_err(during("clCreateProgramWithSource"))?;
-    let built = program.build(context.devices(), &format!("-cl-kernel-arg-info {}", code.options));
+    let built = program.build(context.devices(), &code.options);
     // opencl3 also fails a good build that has no kernels to name.
     if let Err(error) = built
         && program.get_build_status(context.default_device())

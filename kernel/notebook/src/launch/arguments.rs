@@ -9,7 +9,7 @@ use clbook_diagnosis::launch::KernelText;
 use clbook_language::launch::{Argument, Launch};
 use clbook_language::{Buffer, Number, Scalar, Type, Value};
 use clbook_report::{Diagnostic, Result, Span, words};
-use clbook_source::{CType, Space};
+use clbook_source::{CType, Model, Space, Variable};
 
 #[derive(Default)]
 pub struct Bound {
@@ -36,10 +36,14 @@ struct Parameter {
 
 fn parameters(program: &Program, kernel: &Kernel) -> Vec<Parameter> {
     let (text, model) = (KernelText::new(&program.subject, &kernel.name), &program.subject.model);
-    let describe = |(position, reported): (usize, &clbook_device::Parameter)| {
-        let (name, declared) = (reported.name.clone(), text.parameter(position));
+    let describe = |(position, reported): (usize, &Option<clbook_device::Parameter>)| {
+        let declared = text.parameter(position);
+        let reported = reported
+            .clone()
+            .or(declared.map(|variable| as_declared(model, variable)))
+            .unwrap_or_default();
+        let (name, base) = (reported.name, reported.type_name.trim_end_matches(['*', ' ']));
         let points_to = Space::named(&reported.space).filter(|space| *space != Space::Private);
-        let base = reported.type_name.trim_end_matches(['*', ' ']);
         let from_source =
             declared.map(|variable| variable.ty.target().unwrap_or(&variable.ty).clone());
         let ty = CType::builtin(base)
@@ -59,10 +63,20 @@ fn parameters(program: &Program, kernel: &Kernel) -> Vec<Parameter> {
     kernel.parameters.iter().enumerate().map(describe).collect()
 }
 
+fn as_declared(model: &Model, variable: &Variable) -> clbook_device::Parameter {
+    let space = if let CType::Pointer(_, space) = variable.ty { space } else { Space::Private };
+    let type_name = model.spell(variable.ty.target().unwrap_or(&variable.ty));
+    clbook_device::Parameter {
+        name: variable.name.clone(),
+        type_name,
+        space: space.name().to_owned(),
+    }
+}
+
 /// `add(global float *a, int n)`.
 pub fn signature(program: &Program, kernel: &str) -> String {
     let (text, model) = (KernelText::new(&program.subject, kernel), &program.subject.model);
-    let declare = |variable: &clbook_source::Variable| {
+    let declare = |variable: &Variable| {
         let ty = model.spell(&variable.ty);
         format!("{ty}{}{}", if ty.ends_with('*') { "" } else { " " }, variable.name)
     };
@@ -314,7 +328,7 @@ fn check_elements(buffer: &Buffer, wanted: &Type, parameter: &Parameter) -> Resu
 fn struct_sizes(ours: &Type, theirs: &Type) -> Diagnostic {
     wrong(format!("`{ours}` has {} bytes here, but the kernel's `{theirs}` has {} on the device", ours.size(), theirs.size()))
         .because("the device aligns each vector to its own size, and a 3-vector takes the room of four")
-        .help(format!("`%layout {theirs}` shows every offset: give the Rust struct `#[repr(C)]` and the same padding, or make the buffer again"))
+        .help(format!("`%layout {theirs}` shows every offset: give the Rust struct `#[repr(C)]` and the same padding"))
 }
 
 /// A Rust number takes the parameter's type if it fits, as a number in a directive does.

@@ -1,0 +1,76 @@
+"""Every mistake gets its diagnostic at its line, and correct kernels get none."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import cases
+
+MISTAKES = sorted((cases.FOLDER / "mistakes").iterdir())
+SNAPSHOTS = Path(__file__).parent / "snapshots"
+
+
+def complaints(cell):
+    return [d for d in cell.diagnostics if d.severity != "note"]
+
+
+def check_snapshot(name, cell):
+    """Compares what the learner reads with its snapshot. UPDATE_SNAPSHOTS=1 rewrites that."""
+    warnings = [d["text/plain"] for d in cell.displays if d["text/plain"].startswith("warning[")]
+    text = "\n".join([*warnings, re.sub(r"\x1b\[[0-9;]*m", "", cell.traceback)]).strip() + "\n"
+    text = re.sub(r"cell \[\d+\]", "cell", text)
+    # Figures that differ from machine to machine.
+    text = re.sub(r"(this device allows|[\d,]+ of [\d,]+ lines came) .*", "…", text)
+    # What a divergent barrier does to a device is undefined.
+    text = re.sub(r".*the device did hang.*\n", "", text)
+    path = SNAPSHOTS / f"{re.sub(r'[^a-z0-9_/]+', '-', name.lower())}.txt"
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    assert text == path.read_text()
+
+
+def run(kernel, case):
+    for earlier in case.cells[:-1]:
+        kernel.ok(earlier)
+    return kernel.run(case.cells[-1])
+
+
+@pytest.mark.parametrize(
+    "folder", [f for f in MISTAKES if (f / "bad.cell").exists()], ids=lambda f: f.name
+)
+def test_a_reported_mistake_is_diagnosed(kernel, folder):
+    case = json.loads((folder / "case.json").read_text())
+    cell = kernel.run((folder / "bad.cell").read_text())
+    [found] = complaints(cell)
+    assert found.code in case["codes"]
+    assert found.line in case["lines"]
+    assert found.help
+    assert cell.stderr == ""
+    check_snapshot(f"mistakes/{folder.name}", cell)
+
+
+@pytest.mark.parametrize("folder", MISTAKES, ids=lambda f: f.name)
+def test_its_mended_form_is_quiet_and_right(kernel, folder):
+    case = json.loads((folder / "case.json").read_text())
+    cell = kernel.ok((folder / "good.cell").read_text())
+    assert cell.diagnostics == []
+    assert sorted(cell.stdout.splitlines()) == sorted(case.get("good_prints", []))
+
+
+@pytest.mark.parametrize("case", cases.under("variants"), ids=str)
+def test_a_variant_gets_one_diagnostic_for_its_one_cause(kernel, case):
+    cell = run(kernel, case)
+    assert [(d.severity, d.code, d.line) for d in complaints(cell)] == case.expected, cell.traceback
+    assert all(d.help for d in cell.diagnostics)
+    check_snapshot(case.name, cell)
+
+
+@pytest.mark.parametrize("case", cases.under("correct"), ids=str)
+def test_a_correct_kernel_is_checked_and_gets_no_alarm(kernel, case):
+    cell = run(kernel, case)
+    assert (cell.status, complaints(cell)) == ("ok", []), cell.traceback or cell.text
+    assert [(d.severity, d.code, d.line) for d in cell.diagnostics] == case.expected
