@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Installs clbook and a JupyterLab of its own. docs/install.md is the reference.
-# tests/run sources this file for the system packages and the build.
+# tests/run sources this file for the system packages, the SYCL compiler and the build.
 
 [ -n "${BASH_VERSION:-}" ] || exec bash "$0" "$@"
 set -euo pipefail
 
 readonly MINIMUM_RUST=1.95
 readonly JUPYTERLAB='jupyterlab>=4.2,<5'
+readonly DPCPP=dpcpp_impl_linux-64=2025.3.2
 readonly FIRST_LESSON=00-first-kernel.ipynb
 
 usage() {
@@ -18,6 +19,9 @@ Installs clbook, what it needs, and the lessons. It is safe to run again.
   --lab            then open JupyterLab on the lessons
   --prefix DIR     install in DIR instead of ~/.local
   --lessons DIR    copy the lessons to DIR instead of ~/clbook-lessons
+  --with-sycl      also install Intel's DPC++ compiler, for %%sycl cells: a 636 MB
+                   download, 3.1 GB on disk, under a proprietary licence that
+                   excludes SaaS use. It needs micromamba, mamba or conda.
   --skip-packages  install no system packages
   --uninstall      remove clbook, but not the lessons or the system packages
   -h, --help       show this text
@@ -140,6 +144,52 @@ build() {
     )
 }
 
+# The SYCL compiler
+
+# Prints the first of the programs that can install from conda-forge, or returns 1.
+conda_program() {
+    local program
+    for program in micromamba mamba conda; do
+        have "$program" && echo "$program" && return
+    done
+    return 1
+}
+
+# has_dpcpp FOLDER
+has_dpcpp() {
+    [[ -x $1/bin/icpx && -f $1/.installed && $(<"$1/.installed") == "$DPCPP" ]]
+}
+
+# check_dpcpp FOLDER ALTERNATIVE
+# Fails, naming the alternative, unless DPC++ is in FOLDER or can be put there.
+check_dpcpp() {
+    has_dpcpp "$1" && return
+    [[ $(uname -m) == x86_64 ]] ||
+        fail "the SYCL compiler, DPC++, needs an x86_64 processor, and this is $(uname -m)." "$2"
+    conda_program >/dev/null ||
+        fail "installing the SYCL compiler needs micromamba, mamba or conda, and none is on PATH." \
+            "Install one of them, then run this command again." "$2"
+}
+
+# install_dpcpp FOLDER ALTERNATIVE
+# Makes FOLDER/bin/icpx. Whatever else FOLDER held is lost.
+install_dpcpp() {
+    has_dpcpp "$1" && return
+    check_dpcpp "$1" "$2"
+    step "Installing the SYCL compiler, Intel's DPC++, in $1"
+    echo "It is a 636 MB download and takes 3.1 GB on disk. Its licence is proprietary and"
+    echo "excludes SaaS use; the text will be in $1/licensing."
+    echo "$2"
+    local create=("$(conda_program)" create --yes --quiet --prefix "$1"
+        --override-channels --channel conda-forge "$DPCPP")
+    # An interrupted attempt, or another version, may be there.
+    rm -rf "$1"
+    if ! "${create[@]}" || [[ ! -x $1/bin/icpx ]]; then
+        fail "could not install DPC++. The command was:" "" "   $(printf ' %q' "${create[@]}")"
+    fi
+    echo "$DPCPP" >"$1/.installed"
+}
+
 # The installation
 
 parse_arguments() {
@@ -147,6 +197,7 @@ parse_arguments() {
     prefix=$HOME/.local
     lessons=$HOME/clbook-lessons
     skip_packages=false
+    with_sycl=false
     kernelspec_options=()
     lab_arguments=()
     local lab=false
@@ -168,6 +219,7 @@ parse_arguments() {
             shift
             ;;
         --lab) lab=true ;;
+        --with-sycl) with_sycl=true ;;
         --skip-packages) skip_packages=true ;;
         --uninstall) action=uninstall ;;
         -h | --help)
@@ -190,6 +242,8 @@ parse_arguments() {
     fi
     programs=$prefix/lib/clbook/bin
     lab_environment=$prefix/lib/clbook/lab
+    # The kernel looks here, relative to its own program.
+    sycl_environment=$prefix/lib/clbook/sycl
 }
 
 # announce [PACKAGE...]
@@ -199,6 +253,9 @@ announce() {
     has_rust_src || echo "  rust-src         with rustup"
     echo "  clbook           in $programs"
     echo "  JupyterLab       in $lab_environment"
+    if $with_sycl && ! has_dpcpp "$sycl_environment"; then
+        echo "  Intel's DPC++    in $sycl_environment (3.1 GB, proprietary licence)"
+    fi
     echo "  the lessons      in $lessons (files already there are kept)"
     echo "The first build takes about 20 minutes on two cores. Later ones reuse it."
 }
@@ -247,6 +304,8 @@ EOF
 
 install_clbook() {
     check_rust
+    local without_sycl="To do without SYCL cells, leave out --with-sycl."
+    ! $with_sycl || check_dpcpp "$sycl_environment" "$without_sycl"
     local packages=()
     $skip_packages || mapfile -t packages < <(needed_packages)
     announce "${packages[@]}"
@@ -257,6 +316,7 @@ install_clbook() {
             "Run this command again when they are there, or add --skip-packages to do without."
     install_rust_src
     install_jupyterlab
+    ! $with_sycl || install_dpcpp "$sycl_environment" "$without_sycl"
     build
     install_programs
     "$programs/clbook" install --prefix "$lab_environment" >/dev/null
@@ -281,7 +341,7 @@ install_and_open() {
 }
 
 uninstall_clbook() {
-    if [[ ! -e $programs && ! -e $lab_environment ]]; then
+    if [[ ! -e $programs && ! -e $lab_environment && ! -e $sycl_environment ]]; then
         echo "clbook is not installed in $prefix."
         return
     fi
@@ -290,7 +350,7 @@ uninstall_clbook() {
     for name in clbook clbook-lab; do
         [[ $(readlink "$prefix/bin/$name") != "$programs/$name" ]] || rm "$prefix/bin/$name"
     done
-    rm -rf "$programs" "$lab_environment"
+    rm -rf "$programs" "$lab_environment" "$sycl_environment"
     rmdir --ignore-fail-on-non-empty "$prefix/lib/clbook"
     echo "Removed clbook from $prefix. Your notebooks and the system packages are untouched."
 }

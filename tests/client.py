@@ -20,6 +20,8 @@ from jupyter_client.provisioning.local_provisioner import LocalProvisioner
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = (ROOT / os.environ.get("CARGO_TARGET_DIR", "target")).resolve()
 BINARY = Path(os.environ.get("CLBOOK_BIN", TARGET / "release" / "clbook")).resolve()
+# Where tests/run installs DPC++, unless CLBOOK_SYCL_CXX names a compiler.
+SYCL_CXX = os.environ.get("CLBOOK_SYCL_CXX") or str(TARGET / "test-sycl" / "bin" / "icpx")
 
 # Only a hang should reach this: the first Rust cell takes many seconds on a busy machine.
 TIMEOUT = 300

@@ -1,5 +1,7 @@
 """Fixtures that start the built kernel. docs/testing.md describes them."""
 
+import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,7 +9,27 @@ from typing import Any
 
 import pytest
 
-from client import Kernel, register, start_kernel
+from client import SYCL_CXX, Kernel, register, start_kernel
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """CLBOOK_TEST_SYCL=0 leaves out the tests that need a SYCL compiler."""
+    if os.environ.get("CLBOOK_TEST_SYCL") == "0":
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("sycl")])
+        items[:] = [i for i in items if not i.get_closest_marker("sycl")]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sycl_environment(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
+    """Gives every kernel the tests' SYCL compiler, and one cache that is not the user's."""
+    cache = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(cache))
+        if shutil.which(SYCL_CXX):
+            patch.setenv("CLBOOK_SYCL_CXX", SYCL_CXX)
+        yield
+    # pytest keeps its last few folders, and precompiled headers are large.
+    shutil.rmtree(cache, ignore_errors=True)
 
 
 @pytest.fixture(scope="session", autouse=True)

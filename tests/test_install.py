@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,7 +34,8 @@ def env(home):
         "XDG_CACHE_HOME": real / ".cache",
         "XDG_CONFIG_HOME": real / ".config",
     }
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("JUPYTER", "XDG_DATA"))}
+    dropped = ("JUPYTER", "XDG_DATA", "XDG_CACHE")
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
     return {name: str(path) for name, path in shared.items()} | inherited | {"HOME": str(home)}
 
 
@@ -140,6 +142,58 @@ def test_packages_that_cannot_be_installed_get_the_exact_command(
     assert list(home.iterdir()) == []
 
 
+@pytest.fixture
+def lacking_conda(env, stub, tmp_path):
+    """A machine with only what the script needs before it installs, and the stubs."""
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in ("bash", "chmod", "dirname", "mkdir", "realpath", "rm", "sort"):
+        (tools / name).symlink_to(shutil.which(name))
+    env["PATH"] = f"{env['PATH'].split(':')[0]}:{tools}"
+    stub("cargo", "exit 1")
+    stub("rustc", "echo rustc 1.95.0")
+    stub("uname", "echo x86_64")
+
+
+@pytest.mark.usefixtures("lacking_conda")
+@pytest.mark.parametrize(
+    ("processor", "cause"), [("x86_64", "micromamba, mamba or conda"), ("aarch64", "aarch64")]
+)
+def test_sycl_that_cannot_be_installed_is_refused_first(env, home, stub, processor, cause):
+    stub("uname", f"echo {processor}")
+    output = install(env, "--with-sycl", status=1)
+    assert cause in output
+    assert "leave out --with-sycl" in output
+    assert list(home.iterdir()) == []
+
+
+@pytest.mark.usefixtures("lacking_conda")
+@pytest.mark.parametrize("program", ["micromamba", "mamba", "conda"])
+def test_dpcpp_is_installed_once_and_again_after_a_failure(env, home, stub, tmp_path, program):
+    folder, log = home / "sycl", tmp_path / "commands"
+    script = ["bash", "-c", 'source "$1"; install_dpcpp "$2" ""', "bash", INSTALL, folder]
+    icpx = f"'{folder}/bin/icpx'"
+    create = f"echo \"$*\" >>'{log}'; mkdir -p '{folder}/bin'; : >{icpx}; chmod +x {icpx}"
+
+    stub(program, f"{create}; exit 1")
+    failed = subprocess.run(script, env=env, capture_output=True, text=True)
+    assert failed.returncode == 1
+    assert f"{program} create" in failed.stderr
+
+    stub(program, create)
+    output = subprocess.check_output(script, env=env, text=True)
+    assert all(fact in output for fact in ("636 MB", "3.1 GB", "proprietary", "SaaS"))
+    assert subprocess.check_output(script, env=env) == b""
+    _, command = log.read_text().splitlines()
+    assert "--override-channels --channel conda-forge" in command
+
+
+def test_uninstall_removes_the_sycl_compiler(env, home):
+    (home / ".local/lib/clbook/sycl/bin").mkdir(parents=True)
+    assert "Removed" in install(env, "--uninstall")
+    assert list(home.rglob("*clbook*")) == []
+
+
 @pytest.mark.parametrize("version", ["1.94.1", "1.9.0"])
 def test_an_old_rust_is_refused(env, home, stub, version):
     stub("rustc", f"echo 'rustc {version} (0123abcde 2020-01-01)'")
@@ -167,5 +221,5 @@ def test_bad_arguments_install_nothing(env, home, arguments, cause):
 
 def test_help_names_every_option(env):
     output = install(env, "--help")
-    for option in ("--lab", "--prefix", "--lessons", "--skip-packages", "--uninstall"):
-        assert option in output
+    for option in ("lab", "prefix", "lessons", "with-sycl", "skip-packages", "uninstall"):
+        assert f"--{option}" in output
