@@ -169,6 +169,10 @@ check_dpcpp() {
     conda_program >/dev/null ||
         fail "installing the SYCL compiler needs micromamba, mamba or conda, and none is on PATH." \
             "Install one of them, then run this command again." "$2"
+    # It would install and compile, but its CPU runtime would then offer no working device.
+    [[ $1 != *[[:space:]]* ]] ||
+        fail "DPC++ does not work in a path with a space, such as $1." \
+            "Choose another folder: --prefix for install.sh, or CARGO_TARGET_DIR for the tests." "$2"
 }
 
 # install_dpcpp FOLDER ALTERNATIVE

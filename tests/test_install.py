@@ -157,10 +157,15 @@ def lacking_conda(env, stub, tmp_path):
 
 @pytest.mark.usefixtures("lacking_conda")
 @pytest.mark.parametrize(
-    ("processor", "cause"), [("x86_64", "micromamba, mamba or conda"), ("aarch64", "aarch64")]
+    ("program", "script", "cause"),
+    [
+        ("uname", "echo x86_64", "micromamba, mamba or conda"),
+        ("uname", "echo aarch64", "aarch64"),
+        ("conda", "exit 1", "path with a space"),
+    ],
 )
-def test_sycl_that_cannot_be_installed_is_refused_first(env, home, stub, processor, cause):
-    stub("uname", f"echo {processor}")
+def test_sycl_that_cannot_be_installed_is_refused_first(env, home, stub, program, script, cause):
+    stub(program, script)
     output = install(env, "--with-sycl", status=1)
     assert cause in output
     assert "leave out --with-sycl" in output
@@ -169,8 +174,8 @@ def test_sycl_that_cannot_be_installed_is_refused_first(env, home, stub, process
 
 @pytest.mark.usefixtures("lacking_conda")
 @pytest.mark.parametrize("program", ["micromamba", "mamba", "conda"])
-def test_dpcpp_is_installed_once_and_again_after_a_failure(env, home, stub, tmp_path, program):
-    folder, log = home / "sycl", tmp_path / "commands"
+def test_dpcpp_is_installed_once_and_again_after_a_failure(env, stub, tmp_path, program):
+    folder, log = tmp_path / "sycl", tmp_path / "commands"
     script = ["bash", "-c", 'source "$1"; install_dpcpp "$2" ""', "bash", INSTALL, folder]
     icpx = f"'{folder}/bin/icpx'"
     create = f"echo \"$*\" >>'{log}'; mkdir -p '{folder}/bin'; : >{icpx}; chmod +x {icpx}"
