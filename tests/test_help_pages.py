@@ -15,9 +15,7 @@ CODES = sorted(PAGES)
 # No cell can cause these.
 WITHOUT_EXAMPLES = {"driver-error", "internal-error"}
 # Their Wrong cells need a circumstance, and have tests of their own.
-ARRANGED = {"interrupted", "no-device", "no-rust"}
-# It only says that a kind of cell is not on offer.
-WITHOUT_PAGE = {"no-sycl"}
+ARRANGED = {"interrupted", "no-device", "no-rust", "no-sycl"}
 
 # The ways in which the source names a code, apart from the table in driver_error.rs.
 CODE = r'"([a-z]+(?:-[a-z]+)*)"'
@@ -36,6 +34,17 @@ def example(code: str, heading: str) -> str:
     section = PAGES[code].split(f"\n## {heading}\n")[1].split("\n## ")[0]
     (cell,) = re.findall(r"^```\w*\n(.*?)^```$", section, re.DOTALL | re.MULTILINE)
     return str(cell)
+
+
+def examples(heading: str, without: set[str]) -> list[object]:
+    """The codes as parameters, marked where the cell under this heading is SYCL."""
+    return [
+        pytest.param(code, marks=pytest.mark.sycl)
+        if example(code, heading).startswith("%%sycl")
+        else code
+        for code in CODES
+        if code not in without
+    ]
 
 
 def codes_in_source() -> set[str]:
@@ -57,7 +66,7 @@ def assert_clean(cell: Cell, code: str) -> None:
 
 
 def test_pages_and_source_have_the_same_codes() -> None:
-    assert codes_in_source() - WITHOUT_PAGE == set(CODES)
+    assert codes_in_source() == set(CODES)
 
 
 def test_the_index_lists_every_page() -> None:
@@ -79,13 +88,13 @@ def test_help_shows_the_page(kernel: Kernel, code: str) -> None:
     assert kernel.ok(f"%help {code}").text.strip() == PAGES[code].strip()
 
 
-@pytest.mark.parametrize("code", sorted(set(CODES) - WITHOUT_EXAMPLES - ARRANGED))
+@pytest.mark.parametrize("code", examples("Wrong", without=WITHOUT_EXAMPLES | ARRANGED))
 def test_the_wrong_cell_gives_its_code(kernel: Kernel, code: str) -> None:
     cell = kernel.run(example(code, "Wrong"))
     assert code in cell.codes, cell
 
 
-@pytest.mark.parametrize("code", sorted(set(CODES) - WITHOUT_EXAMPLES))
+@pytest.mark.parametrize("code", examples("Right", without=WITHOUT_EXAMPLES))
 def test_the_right_cell_is_clean(kernel: Kernel, code: str) -> None:
     assert_clean(kernel.run(example(code, "Right")), code)
 
@@ -106,3 +115,20 @@ def test_without_rust(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None
     kernel = new_kernel(env={"PATH": str(tmp_path), "CARGO_HOME": str(tmp_path)})
     kernel.fails(example("no-rust", "Wrong"), "no-rust")
     assert_clean(kernel.run(example("no-rust", "Right")), "no-rust")
+
+
+def test_without_sycl(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None:
+    kernel = new_kernel(env={"PATH": str(tmp_path), "CLBOOK_SYCL_CXX": ""})
+    kernel.fails(example("no-sycl", "Wrong"), "no-sycl")
+    assert_clean(kernel.run("%buffer int a[1] = {1}\n%expect a == {1}"), "no-sycl")
+
+
+@pytest.mark.sycl
+def test_the_sycl_page_opens_with_a_clean_cell(kernel: Kernel) -> None:
+    cell = (ROOT / "docs" / "sycl.md").read_text().split("```cpp\n")[1].split("```")[0]
+    assert kernel.ok(cell).diagnostics == []
+
+
+@pytest.mark.sycl
+def test_with_sycl_the_same_cell_runs(kernel: Kernel) -> None:
+    assert_clean(kernel.run(example("no-sycl", "Wrong")), "no-sycl")
