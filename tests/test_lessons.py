@@ -9,6 +9,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from course import is_twin, marked
+
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("CLBOOK_BIN", ROOT / "target/release/clbook")).resolve()
 LESSONS = sorted((ROOT / "lessons").glob("*.md"))
@@ -74,9 +76,21 @@ def complaint(*arguments):
     return result.stderr
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("lesson", marked(LESSONS))
 def test_lesson_is_proved_and_matches_its_notebook(lesson):
     succeeds("check", lesson, "--notebooks", NOTEBOOKS)
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_only_twins_need_sycl(lesson):
+    assert ("\n%%sycl" in lesson.read_text()) == is_twin(lesson)
+
+
+@pytest.mark.parametrize("twin", [*filter(is_twin, LESSONS)], ids=lambda path: path.stem)
+def test_twin_and_its_lesson_link_to_each_other(twin):
+    lesson = twin.with_stem(twin.stem.removesuffix("-sycl"))
+    assert f"]({lesson.name})" in twin.read_text()
+    assert f"]({twin.name})" in lesson.read_text()
 
 
 def test_there_is_one_notebook_for_each_lesson():

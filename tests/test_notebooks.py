@@ -8,11 +8,12 @@ import nbformat
 import pytest
 
 from client import ROOT, TIMEOUT
+from course import marked
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
-@pytest.mark.parametrize("source", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("source", marked(NOTEBOOKS))
 def test_jupyter_execute(source, tmp_path):
     path = shutil.copy(source, tmp_path)
     command = [sys.executable, "-m", "jupyter", "execute", "--inplace", f"--timeout={TIMEOUT}"]

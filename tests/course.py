@@ -1,0 +1,15 @@
+"""Tells the SYCL twins from the lessons that need no SYCL compiler."""
+
+import pytest
+
+
+def is_twin(path):
+    return path.stem.endswith("-sycl")
+
+
+def marked(paths):
+    """Lessons or notebooks as test parameters, with the `sycl` marker on the twins."""
+    return [
+        pytest.param(path, id=path.stem, marks=[pytest.mark.sycl] if is_twin(path) else [])
+        for path in paths
+    ]
