@@ -6,7 +6,9 @@ mod kernelspec;
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 use clbook_notebook::Notebook;
+use clbook_process::supervisor;
 use clbook_protocol::{About, LanguageInfo};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -33,6 +35,8 @@ enum Command {
     Kernel { connection_file: PathBuf },
     #[command(name = clbook_device::worker::SUBCOMMAND, hide = true)]
     Worker,
+    #[command(name = supervisor::SUBCOMMAND, hide = true)]
+    Supervise { program: OsString, arguments: Vec<OsString> },
 }
 
 fn main() -> ExitCode {
@@ -42,6 +46,9 @@ fn main() -> ExitCode {
         Command::Doctor => doctor::run(),
         Command::Lessons(command) => command.run(&|| Box::new(Notebook::new(Default::default()))),
         Command::Kernel { connection_file } => serve(&connection_file),
+        Command::Supervise { program, arguments } => {
+            supervisor::main(&program, &arguments).map_err(Into::into)
+        }
         Command::Worker => clbook_device::worker::main().map_err(Into::into),
     };
     if let Err(error) = &result {
@@ -60,7 +67,7 @@ fn serve(connection_file: &Path) -> anyhow::Result<()> {
         "name": kernelspec::LANGUAGE, "version": env!("CARGO_PKG_RUST_VERSION"), "mimetype": "text/rust",
         "file_extension": ".rs", "pygments_lexer": "rust", "codemirror_mode": "rust",
     }))?;
-    let banner = format!("clbook {version}: OpenCL and Rust cells. `%help` tells more.");
+    let banner = format!("clbook {version}: OpenCL, SYCL and Rust cells. `%help` tells more.");
     clbook_protocol::serve(
         &connection,
         About { implementation: "clbook", version, banner, language },

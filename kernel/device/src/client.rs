@@ -2,10 +2,10 @@
 
 use crate::messages::{Reply, Request};
 use crate::{Build, ClFailure, Code, DeviceInfo, Job, Outcome};
+use clbook_process::supervisor::own_program;
 use clbook_process::{Child, Event, describe_exit, frame};
 use clbook_report::Stream;
 use std::ffi::OsString;
-use std::process::Command;
 use std::time::Duration;
 
 /// Follows a request while it runs.
@@ -64,10 +64,8 @@ impl Client {
     }
 
     fn spawn(&self) -> std::io::Result<Child> {
-        // This path stays good when an upgrade replaces the program under a running kernel.
-        let mut command = Command::new("/proc/self/exe");
-        std::os::unix::process::CommandExt::arg0(&mut command, "clbook");
-        command.arg(crate::worker::SUBCOMMAND).envs(self.environment.iter().cloned());
+        let mut command = own_program(crate::worker::SUBCOMMAND);
+        command.envs(self.environment.iter().cloned());
         let mut child = Child::spawn_with_whole_writes(command)?;
         if let Some(device) = self.device {
             child.send(frame::encode(&Request::Open(device)));

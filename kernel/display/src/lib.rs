@@ -42,3 +42,10 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Bundle {
 pub fn markdown(text: &str) -> Bundle {
     Bundle::text(text).with("text/markdown", text)
 }
+
+/// A long text that opens on a click. Its plain form only says that it is there.
+pub fn folded(title: &str, text: &str) -> Bundle {
+    let title = format!("{title} ({})", clbook_report::words::count(text.lines().count(), "line"));
+    let markup = html! { details { summary style="opacity:0.75;cursor:pointer" { (title) } pre { (text) } } };
+    bundle(format!("{title} is in this output's HTML form."), markup)
+}

@@ -11,6 +11,7 @@ mod layouts;
 mod programs;
 mod running;
 mod rust_cells;
+mod sycl_cells;
 
 use buffers::Buffers;
 use clbook_language::cell::{self, Cell};
@@ -19,15 +20,18 @@ use clbook_report::{
 };
 use clbook_rust::Rust;
 use clbook_source::Piece;
+use clbook_sycl::{Program, Sycl};
 use hardware::Hardware;
 use launch::Checker;
 use programs::Programs;
 use running::Running;
 use std::sync::Arc;
+use sycl_cells::SyclCell;
 
 pub struct Notebook {
     bench: Bench,
     rust: Rust,
+    sycl: Sycl,
     interrupt: Interrupt,
 }
 
@@ -45,7 +49,7 @@ impl Notebook {
         let (programs, buffers, rust) = Default::default();
         let bench =
             Bench { hardware: Hardware::discover(), checker: Checker::start(), programs, buffers };
-        Notebook { bench, rust, interrupt }
+        Notebook { bench, rust, sycl: Sycl::default(), interrupt }
     }
 
     fn run(&mut self, source: &Arc<Source>, running: &mut Running) -> Result<()> {
@@ -60,13 +64,13 @@ impl Notebook {
                 self.bench.define_header(name, Piece { source, code: body.code })?;
                 body.directives
             }
-            Cell::Sycl { .. } => {
-                return Err(Diagnostic::error(
-                    "no-sycl",
-                    "this release of clbook cannot run SYCL cells",
-                )
-                .at(cell::first_line(source))
-                .help("write the kernel in OpenCL C, in a `%%opencl` cell"));
+            Cell::Sycl { options, code } => {
+                let (program, first_line) =
+                    (Program { source: source.clone(), code, options }, cell::first_line(source));
+                let result = self
+                    .sycl
+                    .run(&program, &mut SyclCell { running, first_line: first_line.clone() });
+                return result.map_err(|error| error.or_at(first_line));
             }
             Cell::Directives(directives) => directives,
             Cell::Rust => return rust_cells::run(self, source, running),

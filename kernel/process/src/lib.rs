@@ -5,6 +5,7 @@ mod child;
 pub mod frame;
 mod outlet;
 mod scratch;
+pub mod supervisor;
 mod tree;
 
 pub use child::{Child, Event, TICK};

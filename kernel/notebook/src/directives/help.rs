@@ -21,6 +21,7 @@ const CELLS: &str = "A cell's first line decides what it is.
 |---|---|
 | `%%opencl [build options]` | an OpenCL C program, with directives among or after its lines |
 | `%%opencl --header NAME.h` | a header that later cells `#include \"NAME.h\"` |
+| `%%sycl [--check] [compiler options]` | a whole SYCL C++ program, compiled and run |
 | a directive | directives alone |
 | anything else | Rust, in which `cl::buffer`, `cl::get` and `cl::launch` reach the same kernels and buffers |
 
@@ -38,14 +39,14 @@ fn codes() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn topics() -> impl Iterator<Item = &'static str> {
-    super::names().into_iter().chain(codes()).chain(["opencl", "rust", "cl"])
+    super::names().into_iter().chain(codes()).chain(["opencl", "sycl", "rust", "cl"])
 }
 
 pub fn page(topic: &str) -> Option<String> {
     if let Some(directive) = ALL.iter().find(|directive| directive.name == topic) {
         return Some(format!("`{}`\n\n{}", directive.usage, directive.help));
     }
-    if ["", "opencl", "rust", "cl"].contains(&topic) {
+    if ["", "opencl", "sycl", "rust", "cl"].contains(&topic) {
         let line = |directive: &Directive| {
             format!(
                 "- `{}`: {}\n",

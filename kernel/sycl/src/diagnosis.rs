@@ -1,0 +1,213 @@
+//! A SYCL program's mistakes, at the cell's own lines.
+
+use crate::Program;
+use crate::build::CELL_FILE;
+use clbook_diagnosis::log::{self, Entry};
+use clbook_language::{lexer, typographic};
+use clbook_report::{Diagnostic, Severity, Span, words};
+
+const MOST_SHOWN: usize = 5;
+const HOST_OUTPUT: [&str; 6] = ["cout", "cerr", "clog", "printf", "fprintf", "puts"];
+
+/// Each error or warning, with the first place in the cell that it or its notes name.
+fn complaints(log: &str) -> Vec<(Entry, Option<Entry>)> {
+    let entries = log::parse(log);
+    let placed = |group: &[Entry]| {
+        (group[0].clone(), group.iter().find(|entry| entry.file == CELL_FILE).cloned())
+    };
+    entries.chunk_by(|_, next| next.severity == Severity::Note).map(placed).collect()
+}
+
+pub fn blames_the_cell(log: &str) -> bool {
+    !log.contains("Stack dump")
+        && complaints(log)
+            .iter()
+            .any(|(entry, place)| entry.severity == Severity::Error && place.is_some())
+}
+
+/// A build that failed gets an error, whatever its log says.
+pub fn compiled(program: &Program, log: &str, succeeded: bool) -> Vec<Diagnostic> {
+    let severity = if succeeded { Severity::Warning } else { Severity::Error };
+    let mut found: Vec<Diagnostic> = Vec::new();
+    for (entry, place) in complaints(log) {
+        if entry.severity != severity || (succeeded && entry.file != CELL_FILE) {
+            continue;
+        }
+        let diagnostic = translate(program, &entry, place.map(|place| token_at(program, &place)));
+        // These bring dozens of errors along, most of them inside the library's headers.
+        if diagnostic.code != "compile-error" && !succeeded {
+            return vec![diagnostic];
+        }
+        if !found
+            .iter()
+            .any(|known| known.line() == diagnostic.line() || diagnostic.line().is_none())
+        {
+            found.push(diagnostic);
+        }
+        if entry.is_syntax() || found.len() == MOST_SHOWN || is_old_alias(&entry) {
+            break;
+        }
+    }
+    if found.iter().any(|diagnostic| diagnostic.line().is_some()) {
+        found.retain(|diagnostic| diagnostic.line().is_some());
+    }
+    if !succeeded && found.is_empty() || log.contains("undefined reference") {
+        found = vec![unlinked(log)];
+    }
+    found
+}
+
+fn token_at(program: &Program, place: &Entry) -> Span {
+    let line = program.source.line_range(place.line);
+    let start = program
+        .source
+        .text
+        .floor_char_boundary((line.start + place.column.saturating_sub(1)).min(line.end));
+    let length =
+        lexer::tokens(&program.source.text[start..line.end]).next().map_or(0, |token| token.end());
+    Span::new(&program.source, start..start + length)
+}
+
+/// The first of some names on the chosen lines.
+fn find_name(program: &Program, names: &[&str], lines: impl Fn(usize) -> bool) -> Option<Span> {
+    let mut tokens = lexer::tokens(&program.code).filter(|token| names.contains(&token.text));
+    tokens
+        .find(|token| lines(program.source.line_of(token.start)))
+        .map(|token| Span::new(&program.source, token.range()))
+}
+
+fn is_old_alias(entry: &Entry) -> bool {
+    entry.message.contains("redefinition of 'sycl'")
+}
+
+fn translate(program: &Program, entry: &Entry, at: Option<Span>) -> Diagnostic {
+    let says = |part: &str| entry.message.contains(part);
+    let on_its_line = |names: &[&str]| {
+        find_name(program, names, |line| Some(line) == at.as_ref().map(Span::line))
+    };
+    let in_kernel = says("SYCL kernel cannot");
+    if let Some(slip) = at.as_ref().and_then(typographic) {
+        return slip;
+    }
+    if let Some(used) = on_its_line(&HOST_OUTPUT).filter(|_| in_kernel) {
+        return Diagnostic::error("host-io", format!("a kernel cannot use `{}`: the device has no host streams", used.text())).at(used).help(
+            "make a stream in the command group, before the kernel, and print to that:\n\
+             sycl::stream out(1024, 256, h);   // bytes in all, bytes for each work-item, the handler\n\
+             h.parallel_for(…, [=](sycl::id<1> i) { out << acc[i] << sycl::endl; });",
+        );
+    }
+    if says("implicit capture of 'this'") {
+        let member = at.as_ref().map_or("member", Span::text).to_owned();
+        return Diagnostic::error("host-pointer", format!("to reach `{member}`, the kernel captures `this`, which is a host address"))
+            .at(at)
+            .because("`[=]` copies the pointer `this`, not the object's members")
+            .help(format!("before the kernel, write `auto &copy = this->{member};` and use `copy` in it: `[=]` then copies the values"));
+    }
+    let (code, help) = match () {
+        () if is_old_alias(entry) => (
+            "compile-error",
+            "delete this line: `sycl` is the namespace's own name now, and `cl::sycl` still works",
+        ),
+        () if says("cannot call a recursive function") => {
+            ("recursion", "write the function as a loop")
+        }
+        () if says("cannot allocate storage") => {
+            ("dynamic-memory", "use an array of fixed size, or pass in a buffer or USM memory")
+        }
+        () if says("is uninitialized when") || says("is used uninitialized") => {
+            ("uninitialized-read", "give it a value where it is declared")
+        }
+        () if in_kernel || says("not device copyable") || says("kernel parameter") => (
+            "compile-error",
+            "a kernel can use only plain values, accessors and USM pointers: no `std::string`, `std::vector`, exceptions or changing globals",
+        ),
+        () if entry.severity == Severity::Warning => {
+            ("compile-warning", "the program was built all the same")
+        }
+        () if says("unknown argument") || says("no such file") => {
+            ("compile-error", "check the options after `%%sycl`")
+        }
+        () => ("compile-error", "the compiler's full log is folded away above"),
+    };
+    Diagnostic::new(entry.severity, code, words::clip(&entry.message, 400)).at(at).help(help)
+}
+
+fn unlinked(log: &str) -> Diagnostic {
+    let name =
+        log.split_once("undefined reference to `").and_then(|(_, rest)| rest.split('\'').next());
+    let (message, help) = match name {
+        Some("main") => (
+            "this program has no `main`".to_owned(),
+            "a `%%sycl` cell is a whole program: add `int main() { … }`",
+        ),
+        Some(name) => (
+            format!("`{name}` is used, but has no body"),
+            "define it in this cell: each `%%sycl` cell is a program of its own",
+        ),
+        None => {
+            let last =
+                log.lines().find(|line| line.contains("error")).unwrap_or("it gave no reason");
+            (
+                format!("the compiler failed: {}", words::clip(last, 300)),
+                "check the options after `%%sycl`; the full log is folded away above",
+            )
+        }
+    };
+    Diagnostic::error("compile-error", message).help(help)
+}
+
+/// `submitted` is the line that submitted the kernel.
+pub fn host_pointer(program: &Program, submitted: usize) -> Diagnostic {
+    let tokens: Vec<_> = lexer::tokens(&program.code)
+        .filter(|token| program.source.line_of(token.start) >= submitted)
+        .collect();
+    // The kernel is the first lambda from there on that captures by value.
+    let opener = tokens.windows(2).position(|pair| pair[0].text == "[" && pair[1].text == "=");
+    let list = opener
+        .and_then(|opener| tokens[opener..].split_inclusive(|token| token.text == "]").next());
+    let captures =
+        list.map(|list| Span::new(&program.source, list[0].start..list[list.len() - 1].end()));
+    let member = list
+        .and_then(|list| list.windows(2).find(|pair| pair[0].text == "->"))
+        .map(|pair| pair[1].text);
+    let help = match member {
+        Some(name) => format!(
+            "`this->{name}` is an array, and this capture takes only its address. To copy the values, either\n\
+             write `auto &copy = this->{name};` before the kernel and capture `copy` with `[=]`,\n\
+             or make `{name}` a `std::array` or a `sycl::marray`"
+        ),
+        None => "put the data in a `sycl::buffer`, or in memory from `sycl::malloc_shared` that has not been freed".to_owned(),
+    };
+    let submission = (submitted > 0).then(|| program.line(submitted));
+    let elsewhere = submission
+        .clone()
+        .filter(|line| captures.as_ref().is_some_and(|captures| captures.line() != line.line()));
+    Diagnostic::error("host-pointer", "the kernel captures a pointer into the host's memory")
+        .at(captures.or(submission))
+        .also(elsewhere, "submitted here")
+        .because("a CPU device shares the host's memory and so gets the right value by luck; a GPU does not")
+        .help(help)
+}
+
+pub fn uninitialized(program: &Program, line: usize) -> Diagnostic {
+    Diagnostic::error("uninitialized-read", "the kernel depends on a value that was never set")
+        .at((line > 0).then(|| program.line(line)))
+        .label("the unknown value is used here")
+        .because("a variable or array declared in a kernel holds whatever was in that memory before")
+        .help("find the declaration that this value comes from and zero it, as in `float sum[4] = {};`")
+}
+
+/// For a program that prints from a kernel, and has nothing that waits for it.
+pub fn missing_wait(program: &Program) -> Option<Diagnostic> {
+    let waits = ["wait", "wait_and_throw", "buffer", "host_accessor", "get_profiling_info"];
+    let tokens: Vec<_> = lexer::tokens(&program.code).collect();
+    let declared = tokens
+        .windows(2)
+        .find(|pair| pair[0].text == "stream" && pair[1].kind == lexer::Kind::Name)?;
+    let diagnostic =
+        Diagnostic::warning("missing-wait", "this program can end before its kernel has printed")
+            .at(Span::new(&program.source, declared[0].range()))
+            .because("clbook waited for it, so the output is all here; elsewhere it is often lost")
+            .help("call `wait()` on the queue before `main` ends");
+    find_name(program, &waits, |_| true).is_none().then_some(diagnostic)
+}

@@ -1,0 +1,133 @@
+//! Intel's DPC++: where it is, how it is called, and what its programs need to run.
+
+pub mod quick;
+pub mod tracer;
+
+use crate::build::run_tool;
+use crate::{Program, cache, interrupted};
+use clbook_process::supervisor;
+use clbook_report::{Diagnostic, Interrupt, Result};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Follows the learner's code in every program.
+pub const EPILOGUE: &str = include_str!("dpcpp/epilogue.hpp");
+
+const SETTING: &str = "CLBOOK_SYCL_CXX";
+const SANITIZER: [&str; 3] = ["-g", "-Xarch_device", "-fsanitize=memory"];
+
+pub struct Compiler {
+    program: PathBuf,
+    /// The folder that holds `bin` and `lib`.
+    prefix: PathBuf,
+    /// Its path and what it says of its version.
+    pub identity: String,
+}
+
+impl Compiler {
+    pub fn find(interrupt: &Interrupt) -> Result<Compiler> {
+        let missing = |message: String| {
+            Diagnostic::error("no-sycl", message).because("OpenCL and Rust cells work without one").help(format!(
+                "run `./install.sh --with-sycl` in clbook's folder, which installs Intel's DPC++ (3.1 GB, proprietary),\n\
+                 or set {SETTING} to the path of your own `icpx`"
+            ))
+        };
+        let program = match std::env::var_os(SETTING).filter(|chosen| !chosen.is_empty()) {
+            Some(chosen) => which::which(&chosen)
+                .map_err(|_| missing(format!("{SETTING} is {chosen:?}, which is not a program")))?,
+            None => {
+                let installed = || {
+                    which::which(
+                        std::env::current_exe().ok()?.parent()?.with_file_name("sycl/bin/icpx"),
+                    )
+                    .ok()
+                };
+                which::which("icpx")
+                    .ok()
+                    .or_else(installed)
+                    .ok_or_else(|| missing("there is no SYCL compiler here".to_owned()))?
+            }
+        };
+        let (mut command, mut identity) =
+            (supervisor::command(&program), format!("{}\n", program.display()));
+        command.arg("--version");
+        match run_tool(command, interrupt, &mut identity) {
+            Ok(true) => {}
+            _ if interrupt.is_raised() => return Err(interrupted("the compiler")),
+            _ => {
+                return Err(missing(format!(
+                    "the SYCL compiler {} does not run",
+                    program.display()
+                )));
+            }
+        }
+        let real = program.canonicalize().unwrap_or(program.clone());
+        Ok(Compiler {
+            prefix: real.ancestors().nth(2).unwrap_or(&real).to_owned(),
+            program,
+            identity,
+        })
+    }
+
+    /// The plain command. The learner's options come last, and so can override `-O0`.
+    pub fn command(&self, program: &Program, source: &Path, executable: &Path) -> Command {
+        let mut command = supervisor::command(&self.program);
+        command.args([
+            "-fsycl",
+            "-O0",
+            "-iquote.",
+            "-Wuninitialized",
+            "-Wno-deprecated-declarations",
+            "-fno-color-diagnostics",
+        ]);
+        command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(self.prefix.join("lib"));
+        // The functions that the epilogue stands in front of.
+        let wrapped = EPILOGUE
+            .lines()
+            .filter_map(|line| line.strip_prefix("CLBOOK_WRAP(")?.split(',').next());
+        let constructors = wrapped
+            .flat_map(|rest| [1, 2].map(|variant| format!("_ZN4sycl3_V15queueC{variant}{rest}")));
+        command.args(
+            constructors.chain(["main".to_owned()]).map(|symbol| format!("-Wl,--wrap={symbol}")),
+        );
+        command.args(SANITIZER.iter().filter(|_| program.is_checked()));
+        command.arg(source).arg("-o").arg(executable).args(program.compiler_options());
+        command
+    }
+
+    pub fn run_command(&self, executable: &Path, program: &Program) -> Command {
+        let mut command = supervisor::command(executable);
+        // An inherited list of drivers, such as PoCL alone, would leave SYCL with no device.
+        let drivers = self.prefix.join("etc/OpenCL/vendors");
+        command.envs(drivers.is_dir().then_some(("OCL_ICD_VENDORS", drivers)));
+        if let Ok(folder) = cache::folder("device-code")
+            && !program.is_checked()
+        {
+            command
+                .env("SYCL_CACHE_PERSISTENT", "1")
+                .env("SYCL_CACHE_DIR", folder)
+                .env("SYCL_CACHE_MAX_SIZE", "268435456");
+        }
+        command.envs(tracer::environment(&self.prefix).unwrap_or_default());
+        command
+    }
+
+    pub fn shorten_paths(&self, log: &str) -> String {
+        log.replace(&format!("{}/", self.prefix.display()), "…/").replace("bin/compiler/../../", "")
+    }
+}
+
+/// The line of a cell at which the memory sanitizer's report puts an uninitialised value.
+pub fn uninitialized_at(stderr: &str) -> Option<usize> {
+    let (_, report) = stderr.split_once("use-of-uninitialized-value")?;
+    let place =
+        report.split_once(&format!("{}:", crate::build::CELL_FILE)).map_or("", |(_, place)| place);
+    Some(place.split(|c: char| !c.is_ascii_digit()).next()?.parse().unwrap_or(0))
+}
+
+/// The program's own stderr, which ends where the sanitizer reports a fault.
+pub fn without_sanitizer(stderr: &str) -> String {
+    let own =
+        stderr.split_inclusive('\n').take_while(|line| !line.contains("WARNING: DeviceSanitizer"));
+    own.filter(|line| !line.contains("DeviceSanitizer")).collect()
+}

@@ -1,0 +1,162 @@
+"""`%%sycl` cells, on the real compiler."""
+
+import os
+
+import pytest
+
+pytestmark = pytest.mark.sycl
+
+HEAD = "%%sycl\n#include <sycl/sycl.hpp>\n#include <iostream>\n"
+
+
+def program(body, before=""):
+    """A cell whose `before` starts on line 4, with `main` after it."""
+    return f"{HEAD}{before}int main() {{\n{body}\n}}\n"
+
+
+def member(declaration, prepare, captures, value):
+    return program(
+        "sycl::queue q; S().run(q);",
+        f"""struct S {{ {declaration} = {{1, 2, 3}}; void run(sycl::queue &q) {{ {prepare}
+  q.submit([&](sycl::handler &h) {{ sycl::stream out(1024, 64, h);
+    h.single_task([{captures}] {{
+      out << {value} << sycl::endl; }}); }}).wait(); }} }};
+""",
+    )
+
+
+def compiled(cell):
+    return any("Compiling" in str(message["content"].get("data")) for message in cell.messages)
+
+
+def test_buffers_usm_and_marray_work_and_an_unchanged_cell_is_not_compiled_again(kernel):
+    code = program(f"""sycl::queue q; int host[2] = {{1, 2}};
+int *shared = sycl::malloc_shared<int>(1, q);
+sycl::marray<int, 2> m{{10, 20}};
+{{ sycl::buffer b(host, sycl::range(2));
+  q.submit([&](sycl::handler &h) {{ sycl::accessor a(b, h);
+    h.single_task([=] {{ a[1] += m[1]; *shared = 7; }}); }}); }}
+std::cout << host[1] << " " << *shared; // {os.getpid()}""")
+    first, again = kernel.ok(code), kernel.ok(code)
+    assert (first.stdout, first.stderr, first.diagnostics) == ("22 7", "", [])
+    assert (again.stdout, compiled(first), compiled(again)) == ("22 7", True, False)
+
+
+def test_older_spellings_work(kernel):
+    cell = kernel.ok("""%%sycl\r
+#include <CL/sycl.hpp>\r
+int main() { cl::sycl::queue q(cl::sycl::default_selector{});
+  q.submit([&](cl::sycl::handler &h) { cl::sycl::stream out(256, 64, h);
+    h.single_task<class old>([=] { out << "old" << cl::sycl::endl; }); }); q.wait(); }""")
+    assert (cell.stdout, cell.diagnostics) == ("old\n", [])
+
+
+def test_the_old_alias_is_to_be_deleted(kernel):
+    code = "%%sycl\n#include <CL/sycl.hpp>\nnamespace sycl = cl::sycl;\nint main() { sycl::queue q; }"
+    cell = kernel.run(code)
+    [found] = cell.diagnostics
+    assert (found.line, found.help.split(":")[0]) == (3, "delete this line")
+
+
+@pytest.mark.parametrize("statement", ["std::cout << 1 << std::endl;", 'printf("%d", 1);'])
+def test_host_output_in_a_kernel_is_one_short_error(kernel, statement):
+    cell = kernel.run(program(f"sycl::queue q; q.single_task([=] {{\n{statement}\n}}).wait();"))
+    [found] = cell.diagnostics
+    assert (found.code, found.line) == ("host-io", 6)
+    assert "sycl::stream" in found.help
+    assert len(f"{cell.text}\n{cell.traceback}".splitlines()) <= 15
+    assert "<details>" in cell.displays[0]["text/html"]
+
+
+def test_implicit_this_is_a_host_pointer(kernel):
+    assert kernel.fails(member("int ls[3]", "", "=", "ls[1]"), "host-pointer").line == 7
+
+
+def test_a_decayed_array_is_a_host_pointer_even_when_it_works(kernel):
+    cell = kernel.run(member("int ls[3]", "", "=, p = this->ls", "p[1]"))
+    [found] = cell.diagnostics
+    assert (found.code, found.line, found.related_lines) == ("host-pointer", 6, [5])
+    assert "USM" not in cell.stdout
+
+
+@pytest.mark.parametrize(
+    "form",
+    [("int ls[3]", "auto &p = this->ls;", "="), ("std::array<int, 3> ls", "", "=, p = this->ls")],
+)
+def test_copied_members_are_quiet(kernel, form):
+    cell = kernel.ok(member(*form, "p[1]"))
+    assert (cell.stdout, cell.diagnostics) == ("2\n", [])
+
+
+@pytest.mark.parametrize(("initializer", "codes"), [("", ["uninitialized-read"]), (" = {}", [])])
+def test_the_sanitizer_finds_an_unset_array_on_request(kernel, initializer, codes):
+    code = program(f"""sycl::queue q; int *out = sycl::malloc_device<int>(1, q);
+q.single_task([=] {{ float sum[4]{initializer}; sum[1] += 1;
+  if (sum[1] > 0) *out = 1; }}).wait(); sycl::free(out, q);""")
+    cell = kernel.run(code.replace("%%sycl", "%%sycl --check"))
+    assert [(d.code, d.line) for d in cell.diagnostics] == [(code, 7) for code in codes]
+    assert cell.stderr == ""
+
+
+def test_output_is_never_lost_for_want_of_a_wait(kernel):
+    code = program("""sycl::queue q; q.submit([&](sycl::handler &h) { sycl::stream out(256, 64, h);
+h.single_task([=] { out << "late" << sycl::endl; }); });""")
+    for _ in range(20):
+        cell = kernel.ok(code)
+        assert (cell.stdout, cell.codes) == ("late\n", ["missing-wait"])
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        ("return 3;", "status 3"),
+        ('throw std::runtime_error("oh <no>");', "oh <no>"),
+        ("*(volatile int *)8 = 1;", "segmentation fault"),
+    ],
+)
+def test_a_bad_end_fails_only_the_cell(kernel, ending, cause):
+    kernel.ok("%buffer int kept[1] = {5}")
+    cell = kernel.run(program(f'std::cout << "so far"; {ending}'))
+    assert (cell.ename, cell.stdout) == ("program-failed", "so far")
+    assert cause in cell.diagnostic("program-failed").message
+    kernel.ok("%expect kept == {5}")
+
+
+def test_errors_name_the_line_or_the_cause(kernel):
+    assert kernel.fails(program("int x = 1;\nnope(x);"), "compile-error").line == 6
+    assert "no `main`" in kernel.fails("%%sycl\nint f() { return 1; }", "compile-error").message
+
+
+def test_options_are_arguments_and_never_reach_a_shell(kernel):
+    code = '#include <cstdio>\nint main() { std::printf("%s", TEXT); }'
+    cell = kernel.ok(f"%%sycl '-DTEXT=\"$(touch made); a\"'\n{code}")
+    assert cell.stdout == "$(touch made); a"
+    assert not (kernel.cwd / "made").exists()
+
+
+def test_the_compiler_and_the_program_can_be_interrupted(kernel):
+    code = program(f'std::cout << "go"; for (volatile int i = {os.getpid()};;) i = i + 0;')
+    request = kernel.submit(code, stop_on_error=False)
+    kernel.wait_for(request, lambda message: message["msg_type"] == "display_data")
+    kernel.manager.interrupt_kernel()
+    assert kernel.finish(request).ename == "interrupted"
+    request = kernel.submit(code, stop_on_error=False)
+    kernel.wait_for_stdout(request, "go")
+    kernel.manager.interrupt_kernel()
+    assert kernel.finish(request).ename == "interrupted"
+
+
+def test_two_kernels_share_a_new_cache(new_kernel, tmp_path):
+    kernels = [new_kernel(env={"XDG_CACHE_HOME": str(tmp_path)}) for _ in range(2)]
+    requests = [kernel.submit(program('std::cout << "shared";')) for kernel in kernels]
+    cells = [kernel.finish(request) for kernel, request in zip(kernels, requests, strict=True)]
+    assert [cell.stdout for cell in cells] == ["shared", "shared"]
+    assert len(list(tmp_path.glob("clbook/sycl/programs/*"))) == 1
+
+
+def test_a_damaged_header_falls_back_to_the_plain_command(new_kernel, tmp_path):
+    kernel = new_kernel(env={"XDG_CACHE_HOME": str(tmp_path)})
+    kernel.ok(program(""))
+    [header] = tmp_path.glob("clbook/sycl/headers-*/device.pch")
+    header.write_bytes(b"damaged")
+    assert kernel.ok(program('std::cout << "plain";')).stdout == "plain"
