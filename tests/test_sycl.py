@@ -52,7 +52,9 @@ int main() { cl::sycl::queue q(cl::sycl::default_selector{});
 
 
 def test_the_old_alias_is_to_be_deleted(kernel):
-    code = "%%sycl\n#include <CL/sycl.hpp>\nnamespace sycl = cl::sycl;\nint main() { sycl::queue q; }"
+    code = (
+        "%%sycl\n#include <CL/sycl.hpp>\nnamespace sycl = cl::sycl;\nint main() { sycl::queue q; }"
+    )
     cell = kernel.run(code)
     [found] = cell.diagnostics
     assert (found.line, found.help.split(":")[0]) == (3, "delete this line")
@@ -160,3 +162,14 @@ def test_a_damaged_header_falls_back_to_the_plain_command(new_kernel, tmp_path):
     [header] = tmp_path.glob("clbook/sycl/headers-*/device.pch")
     header.write_bytes(b"damaged")
     assert kernel.ok(program('std::cout << "plain";')).stdout == "plain"
+
+
+def test_a_failed_assertion_is_reported_at_its_line(kernel):
+    found = kernel.fails(program("assert(1 > 2);", "#include <cassert>\n"), "program-failed")
+    assert (found.line, found.message) == (6, "the assertion `1 > 2` does not hold")
+
+
+def test_the_log_names_no_folder_of_the_user(kernel):
+    cell = kernel.run(program('sycl::queue().single_task([] { std::cout << "x"; });'))
+    assert cell.ename == "host-io"
+    assert os.environ["XDG_CACHE_HOME"] not in cell.displays[0]["text/html"]

@@ -112,8 +112,11 @@ impl Compiler {
         command
     }
 
+    /// A notebook that is handed on should not name its author's folders.
     pub fn shorten_paths(&self, log: &str) -> String {
-        log.replace(&format!("{}/", self.prefix.display()), "…/").replace("bin/compiler/../../", "")
+        let folders = std::iter::once(self.prefix.clone()).chain(dirs::cache_dir());
+        let log = log.replace("bin/compiler/../../", "");
+        folders.fold(log, |log, folder| log.replace(&format!("{}/", folder.display()), "…/"))
     }
 }
 

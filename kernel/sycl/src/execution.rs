@@ -1,5 +1,6 @@
 //! Running a built program, and what its end says.
 
+use crate::build::CELL_FILE;
 use crate::dpcpp::{self, Compiler, tracer};
 use crate::{Cell, Program, diagnosis, interrupted};
 use clbook_process::{describe_exit, supervisor};
@@ -48,7 +49,7 @@ pub fn run(
         .into_iter()
         .chain(diagnosis::missing_wait(program))
         .for_each(|diagnostic| cell.report(diagnostic));
-    if status.success() || explained { Ok(()) } else { Err(explain_end(status, &stderr)) }
+    if status.success() || explained { Ok(()) } else { Err(explain_end(program, status, &stderr)) }
 }
 
 fn failed(message: String) -> Diagnostic {
@@ -56,7 +57,17 @@ fn failed(message: String) -> Diagnostic {
         .help("only this cell has failed; what it printed is above")
 }
 
-fn explain_end(status: ExitStatus, stderr: &str) -> Diagnostic {
+/// The line and the condition in the C library's `program: cell:25: int main(): Assertion `x' failed.`
+fn failed_assertion(stderr: &str) -> Option<(usize, &str)> {
+    let (place, condition) = stderr.lines().find_map(|line| line.split_once("Assertion `"))?;
+    let line = place.split_once(&format!("{CELL_FILE}:"))?.1.split(':').next()?.parse().ok()?;
+    Some((line, condition.rsplit_once(" failed")?.0.trim_end_matches(['\'', '`'])))
+}
+
+fn explain_end(program: &Program, status: ExitStatus, stderr: &str) -> Diagnostic {
+    if let Some((line, condition)) = failed_assertion(stderr) {
+        return failed(format!("the assertion `{condition}` does not hold")).at(program.line(line));
+    }
     let what = stderr.rsplit_once("what():").map(|(_, what)| words::clip(what.trim(), 500));
     match (status.code(), what) {
         (None, Some(what)) if what.contains("No device of requested type") => Diagnostic::error(
