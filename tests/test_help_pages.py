@@ -15,7 +15,7 @@ CODES = sorted(PAGES)
 # No cell can cause these.
 WITHOUT_EXAMPLES = {"driver-error", "internal-error"}
 # Their Wrong cells need a circumstance, and have tests of their own.
-ARRANGED = {"interrupted", "no-device", "no-rust", "no-sycl"}
+ARRANGED = {"interrupted", "no-device", "no-rust", "no-sycl", "no-trace"}
 
 # The ways in which the source names a code, apart from the table in driver_error.rs.
 CODE = r'"([a-z]+(?:-[a-z]+)*)"'
@@ -115,6 +115,10 @@ def test_without_rust(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None
     kernel = new_kernel(env={"PATH": str(tmp_path), "CARGO_HOME": str(tmp_path)})
     kernel.fails(example("no-rust", "Wrong"), "no-rust")
     assert_clean(kernel.run(example("no-rust", "Right")), "no-rust")
+
+
+def test_without_oclgrind(new_kernel: Callable[..., Kernel]) -> None:
+    new_kernel(env={"CLBOOK_OCLGRIND": "off"}).fails(example("no-trace", "Wrong"), "no-trace")
 
 
 def test_without_sycl(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None:

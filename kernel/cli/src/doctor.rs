@@ -11,7 +11,7 @@ struct Trial {
     passes: fn(&str, &[Diagnostic]) -> bool,
 }
 
-const TRIALS: [Trial; 4] = [
+const TRIALS: [Trial; 5] = [
     Trial { part: "OpenCL devices", cell: "%devices", passes: |_, found| found.is_empty() },
     Trial {
         part: "a kernel that computes and prints",
@@ -23,6 +23,11 @@ const TRIALS: [Trial; 4] = [
         part: "the checker",
         cell: "%%opencl\nkernel void k(global int *a) { int unset; a[0] = unset; }\n%buffer int a[1]\n%launch k(a) global=1",
         passes: |_, found| found.iter().any(|diagnostic| diagnostic.code == "uninitialized-read"),
+    },
+    Trial {
+        part: "traces",
+        cell: "%%opencl\nkernel void k(global int *a) { a[0] = 1; }\n%buffer int a[1]\n%trace k(a) global=1",
+        passes: |shown, _| shown.contains("a[0]"),
     },
     Trial {
         part: "Rust cells",

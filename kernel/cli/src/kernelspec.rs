@@ -1,11 +1,19 @@
 //! The kernelspec, by which Jupyter knows how to start clbook.
 
+use crate::editor;
 use anyhow::Context;
+use clbook_device::checker::Oclgrind;
 use std::fs;
 use std::path::PathBuf;
 
 /// That of cells with no `%` line.
 pub const LANGUAGE: &str = "rust";
+
+const LOGOS: [(&str, &[u8]); 3] = [
+    ("logo-32x32.png", include_bytes!("../logo/logo-32x32.png")),
+    ("logo-64x64.png", include_bytes!("../logo/logo-64x64.png")),
+    ("logo-svg.svg", include_bytes!("../logo/logo-svg.svg")),
+];
 
 #[derive(clap::Args)]
 pub struct Place {
@@ -28,6 +36,10 @@ impl Place {
     fn kernel_folder(&self) -> anyhow::Result<PathBuf> {
         Ok(self.data_folder()?.join("kernels/clbook"))
     }
+
+    fn editor_folder(&self) -> anyhow::Result<PathBuf> {
+        Ok(self.data_folder()?.join("labextensions").join(editor::NAME))
+    }
 }
 
 pub fn install(place: &Place) -> anyhow::Result<()> {
@@ -39,16 +51,26 @@ pub fn install(place: &Place) -> anyhow::Result<()> {
         "interrupt_mode": "message",
     });
     let written = fs::create_dir_all(&folder)
-        .and_then(|()| fs::write(folder.join("kernel.json"), format!("{spec:#}\n")));
+        .and_then(|()| fs::write(folder.join("kernel.json"), format!("{spec:#}\n")))
+        .and_then(|()| {
+            LOGOS.iter().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))
+        });
     written.with_context(|| format!("cannot write to {}", folder.display()))?;
     println!("Registered the kernel in {}", folder.display());
+    let folder = place.editor_folder()?;
+    editor::write(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
+    // Otherwise the first `%trace` builds it, or says why it cannot.
+    let plugin = Oclgrind::find()
+        .map(|it| clbook_trace::plugin::find_or_build(&it.library, &Default::default()));
+    if let Some(Err(error)) = plugin {
+        eprintln!("All but `%trace` will work.\n{}", error.render());
+    }
     Ok(())
 }
 
 pub fn uninstall(place: &Place) -> anyhow::Result<()> {
-    let folder = place.kernel_folder()?;
-    if folder.exists() {
-        fs::remove_dir_all(&folder)
+    for folder in [place.kernel_folder()?, place.editor_folder()?].iter().filter(|it| it.exists()) {
+        fs::remove_dir_all(folder)
             .with_context(|| format!("cannot remove {}", folder.display()))?;
         println!("Removed {}", folder.display());
     }

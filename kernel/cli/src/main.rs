@@ -1,6 +1,7 @@
 //! The `clbook` command.
 
 mod doctor;
+mod editor;
 mod kernelspec;
 
 use anyhow::Context;

@@ -1,6 +1,7 @@
 //! Oclgrind, the simulator that checks launches, as the driver of a worker.
 
 use crate::Client;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 const LIBRARY: &str = "liboclgrind-rt.so";
@@ -9,9 +10,7 @@ const LIBRARY: &str = "liboclgrind-rt.so";
 /// `inline` function has no body to call.
 pub const BUILD_OPTIONS: &str = "-cl-opt-disable -Dinline= -D__inline= -D__inline__=";
 
-const SETTINGS: [(&str, &str); 8] = [
-    ("OCLGRIND_DATA_RACES", "1"),
-    ("OCLGRIND_UNINITIALIZED", "1"),
+const SETTINGS: [(&str, &str); 6] = [
     // It counts reports over its whole life, and would fall silent after a thousand.
     ("OCLGRIND_MAX_ERRORS", "2000000000"),
     ("OCLGRIND_NUM_THREADS", "1"),
@@ -52,10 +51,14 @@ impl Oclgrind {
 
     /// With `equal_writes`, work-items that write the same value to one place race too.
     pub fn connect(&self, equal_writes: bool) -> Client {
-        let settings =
-            SETTINGS.into_iter().chain(equal_writes.then_some(("OCLGRIND_UNIFORM_WRITES", "1")));
-        let mut environment: Vec<_> =
-            settings.map(|(name, value)| (name.into(), value.into())).collect();
+        let searches = ["OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED"].into_iter();
+        let searches = searches.chain(equal_writes.then_some("OCLGRIND_UNIFORM_WRITES"));
+        self.connect_with(searches.map(|name| (name.into(), "1".into())).collect())
+    }
+
+    /// A worker that searches only for what these settings ask.
+    pub fn connect_with(&self, mut environment: Vec<(OsString, OsString)>) -> Client {
+        environment.extend(SETTINGS.map(|(name, value)| (name.into(), value.into())));
         environment.push(("OPENCL_DYLIB_PATH".into(), self.library.clone().into()));
         Client::new(environment).open(0)
     }

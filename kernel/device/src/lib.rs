@@ -5,9 +5,11 @@
 pub mod checker;
 mod client;
 mod discovery;
+mod image;
 mod messages;
 pub mod worker;
 
 pub use client::{Client, Stop, Watch};
 pub use discovery::{Catalogue, Device, driver_settings};
+pub use image::{Addressing, Channel, Image, Sampler};
 pub use messages::*;

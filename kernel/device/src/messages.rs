@@ -1,6 +1,7 @@
 //! What the kernel and a worker say to each other. Each request stands alone, so a new worker can
 //! take over from a dead one.
 
+use crate::{Image, Sampler};
 use serde::{Deserialize, Serialize};
 pub use serde_bytes::ByteBuf;
 
@@ -40,6 +41,8 @@ pub struct DeviceInfo {
     pub local_memory: u64,
     pub constant_memory: u64,
     pub printf_buffer: usize,
+    /// The greatest width and height of an image, if the device has images.
+    pub max_image: Option<[usize; 2]>,
 }
 
 /// In order of preference.
@@ -121,6 +124,8 @@ pub enum Binding {
     /// So many bytes of local memory.
     Local(usize),
     Value(Vec<u8>),
+    Image(Image),
+    Sampler(Sampler),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! The worker process. Its stdin is a socket to the kernel, and its stdout is the device's alone.
 
+mod allocation;
+mod images;
 mod info;
 mod programs;
 mod run;

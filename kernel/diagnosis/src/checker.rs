@@ -2,6 +2,7 @@
 
 mod bounds;
 mod divergence;
+mod images;
 mod log;
 pub mod mismatch;
 mod race;
@@ -40,8 +41,10 @@ impl Run<'_> {
     /// `unequal` is the log of a second run that ignored writes of equal values, if there was one.
     pub fn diagnose(&self, log: &Log, unequal: Option<&Log>) -> Vec<Diagnostic> {
         let context = Context { run: self, log };
-        // After a barrier has failed, all else that goes wrong follows from that.
-        if let Some(diagnostic) = divergence::diagnose(&context) {
+        // After one of these, all else that goes wrong follows from it.
+        if let Some(diagnostic) =
+            divergence::diagnose(&context).or_else(|| images::diagnose(&context))
+        {
             return vec![diagnostic];
         }
         let mut found = bounds::diagnose(&context);

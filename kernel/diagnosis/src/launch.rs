@@ -17,12 +17,34 @@ impl<'a> KernelText<'a> {
         KernelText { subject, functions: functions.unwrap_or_default() }
     }
 
+    /// An index into the model's variables.
+    pub fn parameter_index(&self, position: usize) -> Option<usize> {
+        self.subject.model.functions[*self.functions.first()?].parameters.get(position).copied()
+    }
+
     pub fn parameter(&self, position: usize) -> Option<&'a Variable> {
-        let model = &self.subject.model;
-        Some(
-            &model.variables
-                [*model.functions[*self.functions.first()?].parameters.get(position)?],
-        )
+        Some(&self.subject.model.variables[self.parameter_index(position)?])
+    }
+
+    /// The calls of built-ins that get a variable, directly or through the program's own functions.
+    pub fn builtins_given(&self, variable: usize) -> Vec<&'a Call> {
+        let (model, mut holders, mut calls) = (&self.subject.model, vec![variable], Vec::new());
+        let mut next = 0;
+        while let Some(&holder) = holders.get(next) {
+            for call in self.calls() {
+                let given = call.arguments.iter().position(|it| it.variable == Some(holder));
+                match (given, model.function(&call.name)) {
+                    (None, _) => {}
+                    (Some(_), None) => calls.push(call),
+                    (Some(position), Some(callee)) => {
+                        let parameter = model.functions[callee].parameters.get(position);
+                        holders.extend(parameter.filter(|it| !holders.contains(it)).copied());
+                    }
+                }
+            }
+            next += 1;
+        }
+        calls
     }
 
     pub fn name_span(&self) -> Option<Span> {

@@ -7,6 +7,7 @@ pub mod driver_error;
 mod foreign;
 pub mod launch;
 mod lints;
+pub mod samplers;
 pub mod work_size;
 
 pub use compiler::log;

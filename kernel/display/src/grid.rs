@@ -1,12 +1,18 @@
 //! A table with a caption, whose first row is its heading.
 
+use crate::{picture, tint};
 use clbook_report::Bundle;
 use maud::{Markup, html};
+
+const LONGEST_BAR: f64 = 160.0;
 
 #[derive(Clone, Default)]
 pub struct Entry {
     text: String,
-    tint: Option<&'static str>,
+    /// CSS declarations, each after a semicolon.
+    style: String,
+    /// The length in pixels of a bar beside the text.
+    bar: Option<f64>,
     is_heading: bool,
 }
 
@@ -18,12 +24,47 @@ impl<T: Into<String>> From<T> for Entry {
 
 impl Entry {
     pub(crate) fn heading(text: impl ToString) -> Entry {
-        Entry { is_heading: true, ..text.to_string().into() }
+        Entry { is_heading: true, ..text.to_string().into() }.styled("opacity:0.7")
+    }
+
+    fn styled(self, style: &str) -> Entry {
+        Entry { style: format!("{};{style}", self.style), ..self }
     }
 
     /// A tint only ever repeats what the text says.
-    pub(crate) fn tinted(self, tint: &'static str) -> Entry {
-        Entry { tint: Some(tint), ..self }
+    pub(crate) fn tinted(self, tint: &str) -> Entry {
+        self.styled(&format!("background-color:{tint};font-weight:bold"))
+    }
+
+    /// Stands out with or without colour.
+    pub(crate) fn marked(self) -> Entry {
+        self.tinted(tint::AMBER).styled("text-decoration:underline")
+    }
+
+    pub(crate) fn painted(self, background: &str, ink: &str) -> Entry {
+        self.styled(&format!("background-color:{background};color:{ink}"))
+    }
+
+    pub(crate) fn with_bar(self, pixels: f64) -> Entry {
+        Entry { bar: Some(pixels.min(LONGEST_BAR)), ..self }
+    }
+
+    fn markup(&self, numeric: bool) -> Markup {
+        let style = format!(
+            "text-align:{};padding:2px 8px{}",
+            if numeric { "right" } else { "left" },
+            self.style
+        );
+        let bar = self.bar.filter(|pixels| *pixels > 0.0).map(|pixels| {
+            let style = format!("display:inline-block;width:{pixels:.0}px;height:9px;margin:0 5px;background-color:#2f80d8");
+            html! { span style=(style) {} }
+        });
+        let bar = bar.unwrap_or_default();
+        html! {
+            @if self.is_heading { th style=(style) { (self.text) } }
+            @else if numeric { td style=(style) { (bar) (self.text) } }
+            @else { td style=(style) { (self.text) (bar) } }
+        }
     }
 }
 
@@ -75,29 +116,12 @@ impl Grid {
     }
 
     pub(crate) fn markup(&self) -> Markup {
-        let align = if self.numeric { "right" } else { "left" };
-        let style = |entry: &Entry| {
-            let tint = entry
-                .tint
-                .map_or(String::new(), |tint| format!(";background-color:{tint};font-weight:bold"));
-            format!(
-                "text-align:{align};padding:2px 8px{}{tint}",
-                if entry.is_heading { ";opacity:0.7" } else { "" }
-            )
-        };
         html! {
-            @if !self.caption.is_empty() { div style="font-family:monospace;font-weight:bold" { (self.caption) } }
+            @if !self.caption.is_empty() { (picture::title(&self.caption)) }
             table style="margin:2px 0;font-family:monospace;table-layout:auto" {
-                @for row in &self.rows {
-                    tr {
-                        @for entry in row {
-                            @if entry.is_heading { th style=(style(entry)) { (entry.text) } }
-                            @else { td style=(style(entry)) { (entry.text) } }
-                        }
-                    }
-                }
+                @for row in &self.rows { tr { @for entry in row { (entry.markup(self.numeric)) } } }
             }
-            @if !self.footer.is_empty() { div style="opacity:0.75;font-size:90%" { (self.footer) } }
+            @if !self.footer.is_empty() { (picture::remark(&self.footer)) }
         }
     }
 }

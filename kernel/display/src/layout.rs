@@ -1,9 +1,14 @@
 //! Where a struct's members lie, and the padding between them.
 
-use crate::grid::{Entry, Grid};
+use crate::grid::{Entry, Grid, abridged};
 use crate::tint;
 use clbook_language::Struct;
 use clbook_report::{Bundle, words};
+use maud::{Markup, html};
+
+const BYTES_PER_ROW: usize = 16;
+const MOST_ROWS: usize = 16;
+const PIXELS_PER_BYTE: usize = 30;
 
 /// A member, or with no name a gap.
 struct Stretch<'a> {
@@ -60,5 +65,47 @@ pub fn show(layout: &Struct) -> Bundle {
             words::count(padding, "byte")
         );
     }
-    grid.bundle()
+    crate::bundle(grid.plain(), html! { (grid.markup()) (bytes(&stretches, layout.size)) })
+}
+
+/// The struct in rows of bytes. A union's members share theirs, so each has rows to itself.
+fn bytes(stretches: &[Stretch], size: usize) -> Markup {
+    let overlap = stretches.windows(2).any(|pair| pair[1].offset < pair[0].offset + pair[0].size);
+    let layers = stretches.chunks(if overlap { 1 } else { stretches.len().max(1) }).take(MOST_ROWS);
+    let width = |bytes: usize| format!("width:{}px;flex:none;", bytes * PIXELS_PER_BYTE);
+    let label = format!("{}opacity:0.7;text-align:center", width(1));
+    let piece = |stretch: &Stretch, row: usize| {
+        let from = stretch.offset.max(row * BYTES_PER_ROW);
+        let to = (stretch.offset + stretch.size).min((row + 1) * BYTES_PER_ROW);
+        let length = to.checked_sub(from).filter(|length| *length > 0)?;
+        let (text, line, tint) = match stretch.member {
+            Some((name, _)) => (name.to_owned(), "solid", tint::BLUE),
+            None => (vec!["·"; length].join("   "), "dashed", tint::AMBER),
+        };
+        let style = format!(
+            "border:1px {line} #888888;background-color:{tint};padding:3px 0;text-align:center;white-space:pre;overflow:hidden"
+        );
+        Some(html! { div style=(width(length)) { div style=(style) title=(text) { (text) } } })
+    };
+    html! {
+        div style="font-family:monospace;font-size:12px;margin:4px 0" {
+            div style="display:flex" {
+                div style=(width(2)) {}
+                @for byte in 0..size.min(BYTES_PER_ROW) { div style=(label) { "+" (byte) } }
+            }
+            @for layer in layers {
+                @let (first, last) = (&layer[0], &layer[layer.len() - 1]);
+                @let rows = first.offset / BYTES_PER_ROW..(last.offset + last.size).div_ceil(BYTES_PER_ROW);
+                @for row in abridged(rows, MOST_ROWS) {
+                    div style="display:flex;margin-top:2px" {
+                        @if let Some(row) = row {
+                            div style={ (width(2)) "opacity:0.7;padding:4px 0" } { (row * BYTES_PER_ROW) }
+                            div style=(width(first.offset.saturating_sub(row * BYTES_PER_ROW))) {}
+                            @for piece in layer.iter().filter_map(|stretch| piece(stretch, row)) { (piece) }
+                        } @else { "…" }
+                    }
+                }
+            }
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Buffers, layouts and notes as HTML, each with a plain text form.
+//! Buffers, traces, layouts and notes as HTML, each with a plain text form.
 //!
 //! In a notebook that is not trusted, JupyterLab strips style sheets, inline SVG and CSS variables.
 //! So everything here is tables and images with inline styles. The text colour is the theme's own,
@@ -6,8 +6,16 @@
 
 pub mod comparison;
 mod grid;
+pub mod heatmap;
+pub mod image;
 pub mod layout;
+mod picture;
+pub mod plot;
+mod raster;
+mod series;
 pub mod table;
+pub mod timing;
+pub mod trace;
 
 pub use grid::{Entry, Grid};
 
@@ -16,6 +24,7 @@ use maud::{Markup, html};
 
 mod tint {
     pub const RED: &str = "rgba(229,57,53,0.3)";
+    pub const BLUE: &str = "rgba(47,128,216,0.3)";
     pub const AMBER: &str = "rgba(255,179,0,0.3)";
 }
 

@@ -19,7 +19,7 @@ impl Value {
                     let text = words::clip(span.text(), 40);
                     bad_value(format!("`{text}` does not fit: {why}"))
                         .at(span.clone())
-                        .help(roomier(*scalar, *number))
+                        .help(scalar.roomier(*number))
                 })
             }
             (Value::Number(_, span), _) => {
@@ -148,14 +148,17 @@ fn random(seed: u64, n: u64, scalar: Scalar) -> Number {
     Number::Float((z >> (64 - precision)) as f64 / (1u64 << precision) as f64)
 }
 
-fn roomier(scalar: Scalar, number: Number) -> String {
-    let candidates = [Scalar::Int, Scalar::Long, Scalar::ULong, Scalar::Float, Scalar::Double];
-    let fitting = candidates.into_iter().find(|wider| wider.write(number, &mut [0; 8]).is_ok());
-    format!(
-        "change the value, or use `{}` in place of `{}`",
-        fitting.unwrap_or(Scalar::Double).name(),
-        scalar.name()
-    )
+impl Scalar {
+    /// Help for a number that does not fit.
+    pub fn roomier(self, number: Number) -> String {
+        let candidates = [Scalar::Int, Scalar::Long, Scalar::ULong, Scalar::Float, Scalar::Double];
+        let fitting = candidates.into_iter().find(|wider| wider.write(number, &mut [0; 8]).is_ok());
+        format!(
+            "change the value, or use `{}` in place of `{}`",
+            fitting.unwrap_or(Scalar::Double).name(),
+            self.name()
+        )
+    }
 }
 
 fn bad_value(message: String) -> Diagnostic {

@@ -12,6 +12,8 @@ pub struct Launch {
     pub local: Option<Vec<usize>>,
     /// `None` checks within the time budget.
     pub check: Option<bool>,
+    /// The work-group that a trace is to show: its number, or its coordinates.
+    pub group: Option<Vec<usize>>,
     /// The call, `k(a, b)`.
     pub call_span: Option<Span>,
     /// The work sizes, `global=8 local=4`.
@@ -25,13 +27,20 @@ pub enum Argument {
     Local(usize),
     /// Takes its type from the kernel's signature.
     Value(Value),
+    /// `CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP`, flag by flag.
+    Sampler(Vec<Span>),
     /// A Rust value, which has a type of its own.
     Host(Type, Vec<u8>),
 }
 
 impl Launch {
-    /// `is_buffer` lets a buffer be called `inf` or `nan`.
-    pub fn parse(parser: &mut Parser, is_buffer: impl Fn(&str) -> bool) -> Result<Launch> {
+    /// `extra` is the directive's third option, `check` or `group`. `is_buffer` lets a buffer be
+    /// called `inf` or `nan`.
+    pub fn parse(
+        parser: &mut Parser,
+        extra: &'static str,
+        is_buffer: impl Fn(&str) -> bool,
+    ) -> Result<Launch> {
         let name = parser.name("a kernel's name")?;
         let mut arguments = Vec::new();
         parser.expect("(")?;
@@ -44,10 +53,10 @@ impl Launch {
         }
         let call_span = Some(parser.since(&name));
         let (start, mut seen) = (parser.here(), Vec::new());
-        let (mut global, mut local, mut check) = (None, None, None);
+        let (mut global, mut local, mut check, mut group) = (None, None, None, None);
         while !parser.at_end() {
             let at = parser.here();
-            let option = parser.choice("a launch option", &["global", "local", "check"])?;
+            let option = parser.choice("a launch option", &["global", "local", extra])?;
             if seen.contains(&option) {
                 return Err(parser.error(format!("`{option}=` is given twice"), at));
             }
@@ -56,6 +65,7 @@ impl Launch {
             match option {
                 "global" => global = Some(work_size(parser)?),
                 "local" => local = Some(work_size(parser)?),
+                "group" => group = Some(work_size(parser)?),
                 _ => check = Some(parser.choice("a setting", &["on", "off"])? == "on"),
             }
             parser.eat(",");
@@ -63,7 +73,7 @@ impl Launch {
         let global =
             global.ok_or_else(|| parser.expected("`global=`, the number of work-items to run"))?;
         let (kernel, size_span) = (name.text().to_owned(), Some(parser.since(&start)));
-        Ok(Launch { kernel, arguments, global, local, check, call_span, size_span })
+        Ok(Launch { kernel, arguments, global, local, check, group, call_span, size_span })
     }
 }
 
@@ -75,6 +85,12 @@ fn argument(parser: &mut Parser, is_buffer: impl Fn(&str) -> bool) -> Result<Arg
         let count = parser.count("the number of elements")?;
         parser.expect(")")?;
         Ok(Argument::Local(count))
+    } else if word.starts_with("CLK_") && !is_buffer(word) {
+        let mut flags = vec![parser.take()];
+        while parser.eat("|") {
+            flags.push(parser.name("a sampler's flag")?);
+        }
+        Ok(Argument::Sampler(flags))
     } else if parser.next_is(Kind::Name) && (is_buffer(word) || Number::parse(word).is_none()) {
         Ok(Argument::Buffer(parser.take().text().to_owned()))
     } else {

@@ -10,12 +10,14 @@ mod parser;
 mod types;
 mod typography;
 mod values;
+mod view;
 
 pub use number::{Number, Scalar};
 pub use parser::Parser;
 pub use types::{Buffer, Field, Leaf, Struct, Type};
 pub use typography::typographic;
-pub use values::{Value, Values};
+pub use values::{Contents, Value, Values};
+pub use view::View;
 
 #[cfg(test)]
 mod tests;

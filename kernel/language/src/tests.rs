@@ -17,7 +17,10 @@ fn parse<T>(text: &str, with: impl Fn(&mut Parser) -> Result<T>) -> Result<T> {
 
 fn filled(element: &Type, count: usize, text: &str) -> String {
     let whole = Type::Array(Box::new(element.clone()), count);
-    match parse(text, Values::parse).and_then(|values| values.to_bytes(&whole, element)) {
+    match parse(text, Contents::parse).and_then(|contents| match contents {
+        Contents::Values(values) => values.to_bytes(&whole, element),
+        Contents::File(path, _) => panic!("{path}"),
+    }) {
         Ok(bytes) => whole.format(&bytes),
         Err(error) => format!("{}: {} ({})", error.code, error.message, error.help),
     }
@@ -85,11 +88,11 @@ fn bad_values_are_named() {
 fn work_sizes_may_be_spelt_in_several_ways() {
     for size in ["8x4", "8 x 4", "8X4", "8×4", "8,4", "(8, 4)", "8x 4"] {
         let text = format!("k(a, local(2)) global = {size} check=off;");
-        let launch = parse(&text, |p| Launch::parse(p, |_| false)).unwrap();
+        let launch = parse(&text, |p| Launch::parse(p, "check", |_| false)).unwrap();
         assert_eq!((launch.global, launch.check), (vec![8, 4], Some(false)), "{size}");
         assert_eq!(launch.arguments[1].0, Argument::Local(2));
     }
-    assert!(parse("k() global=1,024", |p| Launch::parse(p, |_| false)).is_err());
+    assert!(parse("k() global=1,024", |p| Launch::parse(p, "check", |_| false)).is_err());
 }
 
 #[test]
@@ -116,7 +119,7 @@ proptest! {
     fn any_text_parses_or_gets_help(text in cell_text()) {
         let results = [
             cell::parse(&Source::new("cell", &text), &KNOWN).map(drop),
-            parse(&text, |p| Launch::parse(p, |_| false)).map(drop),
+            parse(&text, |p| Launch::parse(p, "check", |_| false)).map(drop),
             parse(&text, Value::parse).and_then(|value| value.to_bytes(&body())).map(drop),
         ];
         for error in results.into_iter().filter_map(Result::err) {

@@ -30,6 +30,14 @@ pub enum Values {
     Random(u64),
 }
 
+/// What a buffer is to hold.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Contents {
+    Values(Values),
+    /// The path in `load("…")`.
+    File(String, Span),
+}
+
 impl Value {
     pub fn span(&self) -> Span {
         let (Value::Number(_, span) | Value::List(_, span)) = self;
@@ -99,12 +107,12 @@ impl Item {
     }
 }
 
-impl Values {
-    pub const WORDS: [&str; 3] = ["iota", "fill", "random"];
+impl Contents {
+    pub const WORDS: [&str; 4] = ["iota", "fill", "random", "load"];
 
-    pub fn parse(parser: &mut Parser) -> Result<Values> {
+    pub fn parse(parser: &mut Parser) -> Result<Contents> {
         if parser.peek(0) == "{" {
-            return Value::parse(parser).map(Values::List);
+            return Value::parse(parser).map(|list| Contents::Values(Values::List(list)));
         }
         if !parser.next_is(Kind::Name) {
             let help = "write a list in braces, such as `{1, 2, 3}`, or `fill(7)` for one value everywhere";
@@ -112,15 +120,17 @@ impl Values {
         }
         let word = parser.choice("a source of values", &Self::WORDS)?;
         if word == "iota" && parser.peek(0) != "(" {
-            return Ok(Values::Iota);
+            return Ok(Contents::Values(Values::Iota));
         }
         parser.expect("(")?;
-        let values = match word {
-            "fill" => Values::Fill(Value::parse(parser)?),
-            "random" => Values::Random(parser.count("a seed")? as u64),
-            _ => Values::Iota,
+        let at = parser.here();
+        let contents = match word {
+            "load" => Contents::File(parser.string("a file's name in quotation marks")?, at),
+            "fill" => Contents::Values(Values::Fill(Value::parse(parser)?)),
+            "random" => Contents::Values(Values::Random(parser.count("a seed")? as u64)),
+            _ => Contents::Values(Values::Iota),
         };
         parser.expect(")")?;
-        Ok(values)
+        Ok(contents)
     }
 }

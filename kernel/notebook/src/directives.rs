@@ -4,12 +4,14 @@ mod buffer;
 mod device;
 mod devices;
 mod expect;
-mod help;
+mod export;
+pub mod help;
 mod launch;
 mod layout;
 mod reset;
 mod show;
 mod time;
+mod trace;
 mod who;
 
 use crate::Notebook;
@@ -25,13 +27,15 @@ pub struct Directive {
     run: fn(&mut Notebook, &mut Parser, &mut Running) -> Result<()>,
 }
 
-pub const ALL: [Directive; 11] = [
+pub const ALL: &[Directive] = &[
     buffer::DIRECTIVE,
     launch::DIRECTIVE,
     show::DIRECTIVE,
     expect::DIRECTIVE,
+    trace::DIRECTIVE,
     time::DIRECTIVE,
     layout::DIRECTIVE,
+    export::DIRECTIVE,
     devices::DIRECTIVE,
     device::DIRECTIVE,
     who::DIRECTIVE,

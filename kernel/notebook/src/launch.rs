@@ -3,10 +3,13 @@
 mod arguments;
 mod checker;
 mod mismatch;
+mod record;
+mod trace;
 mod watch;
 
 pub use arguments::signature;
 pub use checker::Checker;
+pub use record::History;
 
 use crate::Bench;
 use crate::programs::Program;
@@ -20,6 +23,7 @@ use clbook_diagnosis::{driver_error, work_size};
 use clbook_language::Buffer;
 use clbook_language::launch::Launch;
 use clbook_report::{Diagnostic, Result, Stream, words};
+use record::Record;
 use std::rc::Rc;
 use std::sync::Arc;
 use watch::DeviceWatch;
@@ -143,6 +147,7 @@ impl Bench {
             bound.integers.iter().find(|(_, value)| *value == items).map(|(name, _)| name.as_str());
         work_size::check(launch, &kernel, device, count)?;
         bound.check_fit(&kernel, device).map_err(placed)?;
+        running.report_all(text.undefined_sampling(&bound.samplers))?;
         Ok(Prepared {
             launch,
             group: work_size::group(launch, &kernel, device),
@@ -214,6 +219,7 @@ impl Bench {
             .chain(truncated)
             .chain(rest)
             .for_each(|diagnostic| running.report(diagnostic));
+        self.history.last = Some(Record::new(prepared, &buffers));
         buffers.into_iter().for_each(|buffer| self.buffers.put(buffer));
         Ok(())
     }

@@ -51,7 +51,7 @@ impl Bench {
     ) -> Result<Type> {
         let model = &program.subject.model;
         let unsupported = || {
-            Diagnostic::error("argument-type", match ty { CType::Unknown => "clbook cannot pass images, samplers or other opaque types".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
+            Diagnostic::error("argument-type", match ty { CType::Unknown => "of the opaque types, clbook can pass `image2d_t` and `sampler_t` only".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
                 .help("use numbers, vectors, and named structs of those and of arrays, without bit-fields")
         };
         let record = match ty {

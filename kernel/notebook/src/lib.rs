@@ -2,8 +2,10 @@
 //!
 //! The state lives here, in the kernel. Workers hold nothing that cannot be rebuilt from it.
 
+mod assist;
 mod buffers;
 mod completeness;
+mod contents;
 mod directives;
 mod hardware;
 mod launch;
@@ -22,7 +24,7 @@ use clbook_rust::Rust;
 use clbook_source::Piece;
 use clbook_sycl::{Program, Sycl};
 use hardware::Hardware;
-use launch::Checker;
+use launch::{Checker, History};
 use programs::Programs;
 use running::Running;
 use std::sync::Arc;
@@ -41,14 +43,20 @@ struct Bench {
     checker: Checker,
     programs: Programs,
     buffers: Buffers,
+    history: History,
 }
 
 impl Notebook {
     /// Returns at once. The device and the checker get ready in the background.
     pub fn new(interrupt: Interrupt) -> Self {
-        let (programs, buffers, rust) = Default::default();
-        let bench =
-            Bench { hardware: Hardware::discover(), checker: Checker::start(), programs, buffers };
+        let (programs, buffers, history, rust) = Default::default();
+        let bench = Bench {
+            hardware: Hardware::discover(),
+            checker: Checker::start(),
+            programs,
+            buffers,
+            history,
+        };
         Notebook { bench, rust, sycl: Sycl::default(), interrupt }
     }
 
@@ -97,11 +105,12 @@ impl Language for Notebook {
         completeness::of(code)
     }
 
-    fn complete(&mut self, _code: &str, cursor: usize) -> Completions {
-        Completions { replace: cursor..cursor, matches: Vec::new() }
+    fn complete(&mut self, code: &str, cursor: usize) -> Completions {
+        let none = Completions { replace: cursor..cursor, matches: Vec::new() };
+        assist::complete(self, code, cursor).unwrap_or(none)
     }
 
-    fn inspect(&mut self, _code: &str, _cursor: usize) -> Option<Bundle> {
-        None
+    fn inspect(&mut self, code: &str, cursor: usize) -> Option<Bundle> {
+        assist::inspect(self, code, cursor)
     }
 }

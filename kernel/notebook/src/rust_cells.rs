@@ -1,6 +1,6 @@
 //! Cells with no `%` line, which are Rust.
 
-mod mistaken;
+pub mod mistaken;
 mod requests;
 
 use crate::running::Running;

@@ -77,22 +77,9 @@ impl Evaluator {
         all
     }
 
+    /// evcxr runs the commands in `code` in order to complete it, so the kernel sends none.
     pub fn complete(&mut self, code: &str, cursor: usize) -> Reply {
-        // evcxr runs a cell's commands in order to complete it, so it is shown none but the one being typed.
-        let (mut shown, mut start) = (String::new(), 0);
-        for line in code.split_inclusive('\n') {
-            let typing =
-                (start..=start + line.trim_end().len()).contains(&cursor) && line.starts_with(':');
-            let hidden = line.trim_start().starts_with([':', '!'])
-                && !line.trim_start().starts_with("::")
-                && !typing;
-            shown
-                .extend(line.chars().map(|c| {
-                    if hidden && c != '\n' { " ".repeat(c.len_utf8()) } else { c.into() }
-                }));
-            start += line.len();
-        }
-        let found = self.context.completions(&shown, cursor).unwrap_or_default();
+        let found = self.context.completions(code, cursor).unwrap_or_default();
         let matches =
             found.completions.into_iter().map(|c| (c.code, c.kind.to_owned(), c.label)).collect();
         Reply::Completions { start: found.start_offset, end: found.end_offset, matches }

@@ -35,7 +35,7 @@ pub fn run(
     (evaluation.conclude(outcome, source, before), variables)
 }
 
-/// Waits for a reply to something other than a cell. After an interrupt, the host must be dropped.
+/// Waits for a reply to something other than a cell. After an interrupt, the host still owes it.
 pub fn wait(host: &mut Host, cell: &mut dyn Cell) -> Option<Reply> {
     Evaluation { cell, source: None, state: State::default() }.follow(host).ok()
 }

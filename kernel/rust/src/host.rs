@@ -24,13 +24,16 @@ pub struct Host {
     /// The socket's address goes through this, since a socket's path must be short.
     _folder: File,
     scratch: Scratch,
+    /// It is still starting, or answering a question that nobody waits for any more.
+    pub owes_reply: bool,
+}
+
+fn unavailable(message: String) -> Diagnostic {
+    Diagnostic::error("no-rust", message).because("OpenCL cells work without it")
 }
 
 impl Host {
-    pub fn start(cell: &mut dyn Cell) -> Result<Host> {
-        let unavailable = |message: String| {
-            Diagnostic::error("no-rust", message).because("OpenCL cells work without it")
-        };
+    pub fn start() -> Result<Host> {
         let program = std::env::current_exe()
             .map(|kernel| kernel.with_file_name(PROGRAM))
             .unwrap_or_default();
@@ -51,29 +54,35 @@ impl Host {
             )
             .help(help));
         }
-        let mut host = Host::spawn(&program, path).map_err(|error| {
+        Host::spawn(&program, path).map_err(|error| {
             unavailable(format!(
                 "cannot set Rust up in {}: {error}",
                 std::env::temp_dir().display()
             ))
             .help("make room in that folder, or set TMPDIR to another")
-        })?;
-        cell.status(Some("Starting Rust. The first Rust cell takes a few seconds…"));
-        let reply = evaluation::wait(&mut host, cell);
-        cell.status(None);
-        match reply {
-            Some(Reply::Ready(Ok(()))) => Ok(host),
-            _ if cell.is_interrupted() => Err(crate::errors::interrupted(&[])),
-            reply => {
-                let cause = if let Some(Reply::Ready(Err(cause))) = reply {
-                    cause
-                } else {
-                    "it ended at once".to_owned()
-                };
-                Err(unavailable(format!("Rust did not start: {}", words::clip(cause.trim(), 1500)))
-                    .help("run `rustup component add rust-src`; `clbook doctor` in a terminal tests the rest"))
-            }
+        })
+    }
+
+    /// Waits for the reply that the host owes, if it owes one.
+    pub fn catch_up(&mut self, cell: &mut dyn Cell) -> Result<()> {
+        if !self.owes_reply {
+            return Ok(());
         }
+        cell.status(Some("Starting Rust. The first Rust cell takes a few seconds…"));
+        let reply = evaluation::wait(self, cell);
+        cell.status(None);
+        let cause = match reply {
+            Some(Reply::Ready(Err(cause))) => cause,
+            Some(_) => {
+                self.owes_reply = false;
+                return Ok(());
+            }
+            None if cell.is_interrupted() => return Err(crate::errors::interrupted(&[])),
+            None => "it ended at once".to_owned(),
+        };
+        Err(unavailable(format!("Rust did not start: {}", words::clip(cause.trim(), 1500))).help(
+            "run `rustup component add rust-src`; `clbook doctor` in a terminal tests the rest",
+        ))
     }
 
     fn spawn(program: &Path, path: OsString) -> io::Result<Host> {
@@ -93,7 +102,13 @@ impl Host {
             .env("EVCXR_TMPDIR", scratch.path().join("cells"))
             .env("EVCXR_CONFIG_DIR", scratch.path());
         command.env("TMPDIR", scratch.path()).envs(clbook_device::driver_settings());
-        Ok(Host { child: Child::spawn(command)?, listener, _folder: folder, scratch })
+        Ok(Host {
+            child: Child::spawn(command)?,
+            listener,
+            _folder: folder,
+            scratch,
+            owes_reply: true,
+        })
     }
 
     pub fn send(&mut self, request: &Request) {

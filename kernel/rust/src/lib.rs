@@ -4,8 +4,10 @@ mod errors;
 mod evaluation;
 mod host;
 mod markers;
+mod patience;
 
 pub use cl::wire::Message;
+pub use patience::Patience;
 
 use clbook_report::{Bundle, Completion, Completions, Diagnostic, Result, Source, Span, Stream};
 use clbook_rust_wire::{Reply, Request};
@@ -39,12 +41,12 @@ impl Rust {
 
     /// Returns the errors that ended the cell.
     pub fn evaluate(&mut self, source: &Arc<Source>, cell: &mut dyn Cell) -> Vec<Diagnostic> {
-        let host = match &mut self.host {
-            Some(host) => host,
-            None => match Host::start(cell) {
-                Ok(host) => self.host.insert(host),
-                Err(error) => return vec![error],
-            },
+        let host = match ready(&mut self.host, cell) {
+            Ok(host) => host,
+            Err(error) => {
+                self.variables.retain(|_| self.host.is_some());
+                return vec![error];
+            }
         };
         let (errors, variables) = evaluation::run(host, source, cell, &self.variables);
         if variables.is_none() {
@@ -54,36 +56,50 @@ impl Rust {
         errors
     }
 
-    /// Asks a host that is running already, or starts one.
+    /// An answer that comes too late is dropped before the next request.
     fn consult(&mut self, request: &Request, cell: &mut dyn Cell) -> Option<Reply> {
-        if self.host.is_none() {
-            self.host = Host::start(cell).ok();
-        }
-        let host = self.host.as_mut()?;
+        let host = ready(&mut self.host, cell).ok()?;
         host.send(request);
-        evaluation::wait(host, cell)
+        let reply = evaluation::wait(host, cell);
+        host.owes_reply = reply.is_none();
+        reply
     }
 
-    pub fn complete(&mut self, code: &str, cursor: usize, cell: &mut dyn Cell) -> Completions {
-        match self.consult(&Request::Complete { code: code.to_owned(), cursor }, cell) {
-            Some(Reply::Completions { start, end, matches }) if !matches.is_empty() => {
-                let public =
-                    matches.into_iter().filter(|(text, ..)| !text.starts_with("cell_eprintln"));
-                Completions {
-                    replace: start..end,
-                    matches: public
-                        .map(|(text, kind, signature)| Completion { text, kind, signature })
-                        .collect(),
-                }
-            }
-            _ => Completions { replace: cursor..cursor, matches: Vec::new() },
-        }
+    pub fn complete(
+        &mut self,
+        code: &str,
+        cursor: usize,
+        cell: &mut dyn Cell,
+    ) -> Option<Completions> {
+        let request = Request::Complete { code: code.to_owned(), cursor };
+        let Reply::Completions { start, end, matches } = self.consult(&request, cell)? else {
+            return None;
+        };
+        let public = matches.into_iter().filter(|(text, ..)| !text.starts_with("cell_eprintln"));
+        let matches = Vec::from_iter(public.map(|(text, kind, signature)| Completion {
+            text,
+            kind,
+            signature,
+        }));
+        (!matches.is_empty()).then_some(Completions { replace: start..end, matches })
     }
 
     pub fn describe(&mut self, path: &str, cell: &mut dyn Cell) -> Option<String> {
         match self.consult(&Request::Describe(path.to_owned()), cell)? {
             Reply::Description(text) => text,
             _ => None,
+        }
+    }
+}
+
+/// A host that waits for a request. One that is interrupted as it gets there goes on doing so.
+fn ready<'a>(slot: &'a mut Option<Host>, cell: &mut dyn Cell) -> Result<&'a mut Host> {
+    let mut host = slot.take().map_or_else(Host::start, Ok)?;
+    match host.catch_up(cell) {
+        Ok(()) => Ok(slot.insert(host)),
+        Err(error) => {
+            *slot = cell.is_interrupted().then_some(host);
+            Err(error)
         }
     }
 }

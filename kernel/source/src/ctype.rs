@@ -41,17 +41,23 @@ pub enum CType {
     Array(Box<CType>, Option<usize>),
     /// An index into [`crate::Model::records`].
     Record(usize),
+    /// An image or a sampler, by name.
+    Opaque(&'static str),
     #[default]
     Unknown,
 }
 
 impl CType {
     pub const INT: CType = CType::Scalar(Scalar::Int);
+    pub const IMAGE: CType = CType::Opaque("image2d_t");
+    pub const SAMPLER: CType = CType::Opaque("sampler_t");
 
     pub fn builtin(name: &str) -> Option<CType> {
         Some(match name {
             "void" => CType::Void,
             "bool" | "_Bool" => CType::Bool,
+            "image2d_t" => CType::IMAGE,
+            "sampler_t" => CType::SAMPLER,
             "size_t" | "uintptr_t" => CType::Size { signed: false },
             "ptrdiff_t" | "intptr_t" => CType::Size { signed: true },
             _ => match Type::named(name.strip_prefix("atomic_").unwrap_or(name))? {

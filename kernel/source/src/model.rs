@@ -80,6 +80,8 @@ pub struct Expression {
     pub constant: Option<Number>,
     /// The text between the quotation marks, if it is a string literal.
     pub literal: Option<String>,
+    /// The variable, if it is only that variable's name.
+    pub variable: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,6 +209,7 @@ impl Model {
                 format!("{}{}", self.spell(ty.flattened().0), lengths.collect::<String>())
             }
             CType::Record(record) => self.records[*record].name.clone(),
+            CType::Opaque(name) => (*name).to_owned(),
             CType::Unknown => "?".to_owned(),
         }
     }

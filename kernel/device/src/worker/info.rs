@@ -46,6 +46,10 @@ fn describe(platform: &Platform, device: &Device) -> opencl3::Result<DeviceInfo>
         constant_memory: device.max_constant_buffer_size()?,
         // The least that OpenCL promises, for a driver that does not tell.
         printf_buffer: device.printf_buffer_size().unwrap_or(1 << 20),
+        max_image: match device.image_support()? {
+            true => Some([device.image2d_max_width()?, device.image2d_max_height()?]),
+            false => None,
+        },
     })
 }
 

@@ -1,32 +1,32 @@
 //! Running one kernel: buffers up, launch, buffers back.
 
-use super::{Result, Session, during, reply_with};
+use super::allocation::Allocation;
+use super::{Result, Session, during, images, reply_with};
 use crate::messages::Reply;
-use crate::{Binding, Code, Job, Memory, Outcome, Purpose};
+use crate::{Binding, Code, Image, Job, Memory, Outcome, Purpose};
 use opencl3::command_queue::CommandQueue;
-use opencl3::context::Context;
 use opencl3::event::Event;
 use opencl3::kernel::{Kernel, set_kernel_arg};
-use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
-use opencl3::types::CL_BLOCKING;
-use serde_bytes::ByteBuf;
+use opencl3::memory::Sampler;
 use std::os::unix::net::UnixStream;
 use std::ptr;
 use std::time::{Duration, Instant};
 
-/// Read as any type this is an unlikely value, which almost any arithmetic changes.
-const GUARD: [u8; 16384] = [0xc5; 16384];
 const FEWEST_TIMED_RUNS: usize = 5;
 const MOST_TIMED_RUNS: usize = 25;
 const TIMING_BUDGET: Duration = Duration::from_secs(1);
 
-pub fn run(session: &mut Session, job: &Job, link: &UnixStream) -> Result<Outcome> {
+pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Result<Outcome> {
     let kernel = session.programs.kernel(&session.context, &job.code, &job.kernel)?;
-    let allocate = |memory| Allocation::new(&session.context, &session.queue, memory);
-    let mut allocations = job.memories.iter().copied().map(allocate).collect::<Result<Vec<_>>>()?;
-    for (index, binding) in job.arguments.iter().enumerate() {
-        bind(&kernel, index as u32, binding, &allocations)?;
-    }
+    let allocate = |(index, memory): (usize, &Memory<'a>)| {
+        Allocation::new(session, *memory, images::of_memory(job, index))
+    };
+    let mut allocations =
+        job.memories.iter().enumerate().map(allocate).collect::<Result<Vec<_>>>()?;
+    let bound = (0..)
+        .zip(&job.arguments)
+        .map(|(index, it)| bind(session, &kernel, index, it, &allocations));
+    let samplers = bound.collect::<Result<Vec<_>>>()?;
     let addresses = match job.purpose {
         Purpose::Check => addresses(session, &allocations)?,
         _ => Vec::new(),
@@ -38,7 +38,7 @@ pub fn run(session: &mut Session, job: &Job, link: &UnixStream) -> Result<Outcom
     let launched = launch();
     if launched.as_ref().is_err_and(|failure| failure.is_fault()) {
         // After a fault, releasing fails too, and opencl3 panics on that. This worker is finished anyway.
-        std::mem::forget((allocations, kernel));
+        std::mem::forget((allocations, samplers, kernel));
         return launched.map(|_| Outcome::default());
     }
     launched?;
@@ -68,62 +68,31 @@ pub fn run(session: &mut Session, job: &Job, link: &UnixStream) -> Result<Outcom
     Ok(outcome)
 }
 
-struct Allocation<'a> {
-    buffer: Buffer<u8>,
-    memory: Memory<'a>,
-}
-
-impl<'a> Allocation<'a> {
-    fn new(context: &Context, queue: &CommandQueue, memory: Memory<'a>) -> Result<Self> {
-        // SAFETY: no host memory is shared.
-        let buffer = unsafe {
-            Buffer::create(context, CL_MEM_READ_WRITE, Self::size(memory), ptr::null_mut())
-        };
-        let mut allocation =
-            Allocation { buffer: buffer.map_err(during("clCreateBuffer"))?, memory };
-        allocation.upload(queue).map(|()| allocation)
-    }
-
-    fn size(memory: Memory) -> usize {
-        memory.bytes.len() + if memory.guarded { GUARD.len() } else { 0 }
-    }
-
-    fn upload(&mut self, queue: &CommandQueue) -> Result<()> {
-        let guard = self.memory.guarded.then_some((self.memory.bytes.len(), &GUARD[..]));
-        for (offset, bytes) in std::iter::once((0, self.memory.bytes)).chain(guard) {
-            // SAFETY: the write blocks, so the bytes outlive it.
-            unsafe {
-                queue.enqueue_write_buffer(&mut self.buffer, CL_BLOCKING, offset, bytes, &[])
-            }
-            .map_err(during("clEnqueueWriteBuffer"))?;
-        }
-        Ok(())
-    }
-
-    /// The contents if they changed, and the offset of the first change in the guard zone.
-    fn download(&self, queue: &CommandQueue) -> Result<(Option<ByteBuf>, Option<usize>)> {
-        let mut bytes = vec![0; Self::size(self.memory)];
-        // SAFETY: the read blocks, so the bytes outlive it.
-        unsafe { queue.enqueue_read_buffer(&self.buffer, CL_BLOCKING, 0, &mut bytes, &[]) }
-            .map_err(during("clEnqueueReadBuffer"))?;
-        let overrun = bytes.drain(self.memory.bytes.len()..).position(|byte| byte != GUARD[0]);
-        Ok(((bytes != self.memory.bytes).then(|| ByteBuf::from(bytes)), overrun))
-    }
-}
-
-fn bind(kernel: &Kernel, index: u32, binding: &Binding, allocations: &[Allocation]) -> Result<()> {
+/// A sampler is returned, since it must be kept until the kernel has run.
+fn bind(
+    session: &Session,
+    kernel: &Kernel,
+    index: u32,
+    binding: &Binding,
+    allocations: &[Allocation],
+) -> Result<Option<Sampler>> {
+    let mut sampler = None;
     // SAFETY: each size is that of the data beside it, which the driver copies.
     let bound = unsafe {
         match binding {
-            Binding::Memory(memory) => kernel.set_arg(index, &allocations[*memory].buffer.get()),
+            Binding::Memory(memory) | Binding::Image(Image { memory, .. }) => {
+                kernel.set_arg(index, &allocations[*memory].handle())
+            }
             Binding::Local(size) => kernel.set_arg_local_buffer(index, *size),
             Binding::Value(bytes) => {
                 set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())
                     .map_err(Into::into)
             }
+            Binding::Sampler(wanted) => kernel
+                .set_arg(index, &sampler.insert(images::sampler(&session.context, wanted)?).get()),
         }
     };
-    bound.map_err(during("clSetKernelArg"))
+    bound.map(|()| sampler).map_err(during("clSetKernelArg"))
 }
 
 fn launch(
@@ -155,7 +124,7 @@ fn launch(
     }
 }
 
-/// Asks the device itself where it put each buffer.
+/// Asks the device itself where it put each buffer. An image has no address.
 fn addresses(session: &mut Session, allocations: &[Allocation]) -> Result<Vec<u64>> {
     let text =
         "kernel void locate(global ulong *out, global char *p) { *out = (ulong)p; }".to_owned();
@@ -164,14 +133,13 @@ fn addresses(session: &mut Session, allocations: &[Allocation]) -> Result<Vec<u6
         &Code { text, options: String::new() },
         "locate",
     )?;
-    let out = [Allocation::new(
-        &session.context,
-        &session.queue,
-        Memory { bytes: &[0; 8], guarded: false },
-    )?];
-    bind(&kernel, 0, &Binding::Memory(0), &out)?;
-    let locate = |index| {
-        bind(&kernel, 1, &Binding::Memory(index), allocations)?;
+    let out = [Allocation::new(session, Memory { bytes: &[0; 8], guarded: false }, None)?];
+    bind(session, &kernel, 0, &Binding::Memory(0), &out)?;
+    let locate = |index: usize| {
+        if allocations[index].is_image() {
+            return Ok(u64::MAX);
+        }
+        bind(session, &kernel, 1, &Binding::Memory(index), allocations)?;
         launch(&session.queue, &kernel, &[1], None)?;
         let (bytes, _) = out[0].download(&session.queue)?;
         Ok(bytes.and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u64::from_le_bytes))

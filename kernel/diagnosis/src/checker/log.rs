@@ -65,6 +65,10 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub fn writes_image(&self) -> bool {
+        self.sites.iter().all(|site| site.instruction.contains("write_image"))
+    }
+
     pub fn is_same(&self, other: &Finding) -> bool {
         let positions = |finding: &Finding| {
             let mut all: Vec<_> =

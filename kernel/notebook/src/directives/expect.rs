@@ -1,11 +1,12 @@
 use super::Directive;
 use crate::Notebook;
 use crate::buffers::Buffers;
+use crate::contents::Declaration;
 use crate::running::Running;
 use clbook_language::lexer::Kind;
-use clbook_language::{Buffer, Number, Parser, Scalar, Values};
+use clbook_language::{Buffer, Contents, Number, Parser, Scalar};
+use clbook_load::Shape;
 use clbook_report::{Diagnostic, Result, words};
-use std::sync::Arc;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "expect",
@@ -22,7 +23,7 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     let (buffers, name) = (&notebook.bench.buffers, parser.name("a buffer's name")?);
     let actual = buffers.get(name.text()).map_err(|error| error.at(name.clone()))?;
     parser.expect("==")?;
-    let expected = expected(buffers, actual, parser)?;
+    let expected = expected(buffers, actual, parser, running)?;
     let tolerance = parser.eat("within").then(|| parser.number()).transpose()?;
     if let Some((_, span)) =
         tolerance.as_ref().filter(|(number, _)| number.as_f64().is_nan() || number.as_f64() < 0.0)
@@ -54,14 +55,28 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
         .help("work out by hand what the kernel computes for that element, and compare it with the table above"))
 }
 
-fn expected(buffers: &Buffers, actual: &Buffer, parser: &mut Parser) -> Result<Buffer> {
+fn expected(
+    buffers: &Buffers,
+    actual: &Buffer,
+    parser: &mut Parser,
+    running: &mut Running,
+) -> Result<Buffer> {
     let word = parser.peek(0);
     let is_buffer = parser.next_is(Kind::Name)
         && parser.peek(1) != "("
-        && (buffers.has(word) || !Values::WORDS.contains(&word));
+        && (buffers.has(word) || !Contents::WORDS.contains(&word));
     if !is_buffer {
-        let bytes = Values::parse(parser)?.to_bytes(&actual.whole(), &actual.element)?;
-        return Ok(Buffer { bytes: Arc::new(bytes), ..actual.clone() });
+        let shape = match actual.columns {
+            Some(columns) => Shape::Grid(Some(actual.count() / columns), Some(columns)),
+            None => Shape::Line(Some(actual.count())),
+        };
+        let alike = Declaration {
+            name: &actual.name,
+            element: actual.element.clone(),
+            shape,
+            at: parser.here(),
+        };
+        return alike.make(Some(Contents::parse(parser)?), buffers, running);
     }
     let name = parser.take();
     let other = buffers.get(word).map_err(|error| error.at(name.clone()))?;

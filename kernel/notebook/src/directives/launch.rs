@@ -11,7 +11,8 @@ pub const DIRECTIVE: Directive = Directive {
     help: "Runs a kernel on G work-items, in groups of L, and waits for it.
 
 G and L are `8`, `8x8` or `4x4x4`. An argument is a buffer's name, a number, a vector or struct in \
-braces, or `local(N)` for N elements of local memory.
+braces, or `local(N)` for N elements of local memory. An `image2d_t` takes a 2-D buffer, and a \
+`sampler_t` flags such as `CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR`.
 
 The same launch runs on a checker, which gets half a second. `check=on` waits for it however long it \
 takes, and `check=off` skips it.",
@@ -19,6 +20,6 @@ takes, and `check=off` skips it.",
 };
 
 fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    let launch = Launch::parse(parser, |name| notebook.bench.buffers.has(name))?;
+    let launch = Launch::parse(parser, "check", |name| notebook.bench.buffers.has(name))?;
     notebook.bench.launch(&launch, running)
 }

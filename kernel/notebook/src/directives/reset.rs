@@ -17,7 +17,8 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
         parser.expect("f")?;
     }
     parser.finish()?;
-    (notebook.bench.programs, notebook.bench.buffers, notebook.rust) = Default::default();
+    let bench = &mut notebook.bench;
+    (bench.programs, bench.buffers, bench.history, notebook.rust) = Default::default();
     running.say("The notebook's state is empty again.");
     Ok(())
 }

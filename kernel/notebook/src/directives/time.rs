@@ -1,8 +1,9 @@
 use super::Directive;
 use crate::Notebook;
 use crate::running::Running;
+use clbook_display::timing::{self, Timing};
 use clbook_language::Parser;
-use clbook_language::launch::Launch;
+use clbook_language::launch::{Launch, format_size};
 use clbook_report::Result;
 
 pub const DIRECTIVE: Directive = Directive {
@@ -11,29 +12,21 @@ pub const DIRECTIVE: Directive = Directive {
     help: "Measures how long a kernel takes on the device.
 
 It runs 5 to 25 times from the same buffer contents, after one run to warm up, and the device's own \
-clock times each. The runs print nothing, change no buffer and are not checked.",
+clock times each. The runs print nothing, change no buffer and are not checked.
+
+The result is compared with the previous timing of a kernel of that name.",
     run,
 };
 
 fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    let launch = Launch::parse(parser, |name| notebook.bench.buffers.has(name))?;
-    let mut runs = notebook.bench.time(&launch, running)?;
-    runs.sort_unstable();
-    let [fastest, median, slowest] =
-        [0, runs.len() / 2, runs.len() - 1].map(|rank| duration(runs[rank]));
-    running.say(format!(
-        "{}: median {median}, from {fastest} to {slowest} in {} runs",
-        launch.kernel,
-        runs.len()
-    ));
+    let bench = &mut notebook.bench;
+    let launch = Launch::parse(parser, "check", |name| bench.buffers.has(name))?;
+    let runs = bench.time(&launch, running)?;
+    let local = launch.local.as_deref().map(|local| format!(" local={}", format_size(local)));
+    let device = &bench.hardware.device(running)?.0.name;
+    let sizes = format!("global={}{}", format_size(&launch.global), local.unwrap_or_default());
+    let now = Timing::new(sizes, device.clone(), runs);
+    let previous = bench.history.timings.insert(launch.kernel.clone(), now.clone());
+    running.display(timing::show(&launch.kernel, &now, previous.as_ref()));
     Ok(())
-}
-
-/// To three significant digits.
-fn duration(nanoseconds: u64) -> String {
-    let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
-    let (scale, unit) =
-        units.into_iter().find(|(scale, _)| nanoseconds as f64 >= *scale).unwrap_or((1.0, "ns"));
-    let value = nanoseconds as f64 / scale;
-    format!("{value:.*} {unit}", usize::from(value < 100.0) + usize::from(value < 10.0))
 }

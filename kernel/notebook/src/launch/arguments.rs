@@ -1,15 +1,24 @@
 //! A launch's arguments, checked against the kernel's signature before any driver sees them.
 
+mod images;
+mod parameters;
+mod types;
+
+pub use parameters::signature;
+
 use crate::Bench;
 use crate::programs::Program;
 use crate::running::Running;
-use clbook_device::{Binding, DeviceInfo, Kernel};
+use clbook_device::{Binding, DeviceInfo, Kernel, Sampler};
 use clbook_diagnosis::checker::Region;
 use clbook_diagnosis::launch::KernelText;
+use clbook_diagnosis::samplers;
 use clbook_language::launch::{Argument, Launch};
 use clbook_language::{Buffer, Number, Scalar, Type, Value};
-use clbook_report::{Diagnostic, Result, Span, words};
-use clbook_source::{CType, Model, Space, Variable};
+use clbook_report::{Diagnostic, Result, words};
+use clbook_source::{CType, Space};
+use parameters::{Parameter, parameters};
+use types::{check_elements, convert};
 
 #[derive(Default)]
 pub struct Bound {
@@ -20,69 +29,10 @@ pub struct Bound {
     pub constant: Vec<bool>,
     pub regions: Vec<Region>,
     pub integers: Vec<(String, i128)>,
-}
-
-/// A parameter as the driver and the source together describe it.
-struct Parameter {
-    name: String,
-    /// `global float *a`.
-    declaration: String,
-    span: Option<Span>,
-    /// `None` for a parameter passed by value.
-    points_to: Option<Space>,
-    /// Of the value, or of what is pointed to.
-    ty: CType,
-}
-
-fn parameters(program: &Program, kernel: &Kernel) -> Vec<Parameter> {
-    let (text, model) = (KernelText::new(&program.subject, &kernel.name), &program.subject.model);
-    let describe = |(position, reported): (usize, &Option<clbook_device::Parameter>)| {
-        let declared = text.parameter(position);
-        let reported = reported
-            .clone()
-            .or(declared.map(|variable| as_declared(model, variable)))
-            .unwrap_or_default();
-        let (name, base) = (reported.name, reported.type_name.trim_end_matches(['*', ' ']));
-        let points_to = Space::named(&reported.space).filter(|space| *space != Space::Private);
-        let from_source =
-            declared.map(|variable| variable.ty.target().unwrap_or(&variable.ty).clone());
-        let ty = CType::builtin(base)
-            .or(from_source)
-            .or_else(|| model.types.get(base).cloned())
-            .unwrap_or_default();
-        let declaration = points_to
-            .map_or(format!("{base} {name}"), |space| format!("{} {base} *{name}", space.name()));
-        Parameter {
-            name,
-            declaration,
-            span: declared.map(|variable| program.subject.span(&variable.at)),
-            points_to,
-            ty,
-        }
-    };
-    kernel.parameters.iter().enumerate().map(describe).collect()
-}
-
-fn as_declared(model: &Model, variable: &Variable) -> clbook_device::Parameter {
-    let space = if let CType::Pointer(_, space) = variable.ty { space } else { Space::Private };
-    let type_name = model.spell(variable.ty.target().unwrap_or(&variable.ty));
-    clbook_device::Parameter {
-        name: variable.name.clone(),
-        type_name,
-        space: space.name().to_owned(),
-    }
-}
-
-/// `add(global float *a, int n)`.
-pub fn signature(program: &Program, kernel: &str) -> String {
-    let (text, model) = (KernelText::new(&program.subject, kernel), &program.subject.model);
-    let declare = |variable: &Variable| {
-        let ty = model.spell(&variable.ty);
-        format!("{ty}{}{}", if ty.ends_with('*') { "" } else { " " }, variable.name)
-    };
-    let declarations: Vec<String> =
-        (0..).map_while(|position| text.parameter(position)).map(declare).collect();
-    format!("{kernel}({})", declarations.join(", "))
+    /// Each parameter's name, and the type of its value or of what it points to.
+    pub parameters: Vec<(String, Option<Type>)>,
+    /// Each with its parameter, as a variable of the program's model.
+    pub samplers: Vec<(usize, Sampler)>,
 }
 
 pub fn bind(
@@ -97,7 +47,7 @@ pub fn bind(
         return Err(miscounted(launch, &parameters)
             .because(format!("the kernel is `{}`", signature(program, &kernel.name))));
     }
-    let mut bound = Bound::default();
+    let (mut bound, text) = (Bound::default(), KernelText::new(&program.subject, &kernel.name));
     for (parameter, (argument, span)) in std::iter::zip(&parameters, &launch.arguments) {
         let placed = |error: Diagnostic| match error.code {
             "argument-type" => {
@@ -106,10 +56,11 @@ pub fn bind(
             _ => error.or_at(span.clone()),
         };
         let ty = match &parameter.ty {
-            CType::Void => None,
+            CType::Void | CType::Opaque(_) => None,
             ty => Some(bench.lay_out(program, ty, running).map_err(placed)?),
         };
-        let binding = bound.add(bench, parameter, ty, argument).map_err(placed)?;
+        let binding = bound.add(bench, &text, parameter, ty.clone(), argument).map_err(placed)?;
+        bound.parameters.push((parameter.name.clone(), ty));
         bound.bindings.push(binding);
     }
     Ok(bound)
@@ -140,24 +91,11 @@ fn wrong(message: String) -> Diagnostic {
     Diagnostic::error("argument-type", message)
 }
 
-impl Parameter {
-    fn how_to_pass(&self) -> String {
-        let what = match (self.points_to, &self.ty) {
-            (Some(Space::Local), _) => {
-                "`local(N)`, which sets aside N elements for each work-group"
-            }
-            (Some(_), _) => "the name of a buffer, made with `%buffer`",
-            (None, CType::Vector(..) | CType::Record(_)) => "its values in braces, as in `{1, 2}`",
-            (None, _) => "a number",
-        };
-        format!("for `{}`, pass {what}", self.name)
-    }
-}
-
 impl Bound {
     fn add(
         &mut self,
         bench: &Bench,
+        text: &KernelText,
         parameter: &Parameter,
         ty: Option<Type>,
         argument: &Argument,
@@ -174,11 +112,21 @@ impl Bound {
                 let buffer = bench.buffers.get(buffer)?;
                 let element = ty.unwrap_or(buffer.element.clone());
                 check_elements(buffer, &element, parameter)?;
-                let index = self.memory(buffer);
+                let index = self.memory(buffer, false)?;
                 self.constant[index] |= space == Space::Constant;
                 let (bytes, buffer) = (buffer.bytes.len(), Some((buffer.declaration(), index)));
                 self.regions.push(Region { parameter: name, element, bytes, buffer });
                 return Ok(Binding::Memory(index));
+            }
+            (None, Argument::Buffer(buffer), None) if parameter.ty == CType::IMAGE => {
+                let buffer = bench.buffers.get(buffer)?;
+                let memory = self.memory(buffer, true)?;
+                return images::describe(buffer, memory, parameter, text).map(Binding::Image);
+            }
+            (None, Argument::Sampler(flags), None) if parameter.ty == CType::SAMPLER => {
+                let sampler = samplers::from_flags(flags)?;
+                self.samplers.extend(parameter.variable.map(|variable| (variable, sampler)));
+                return Ok(Binding::Sampler(sampler));
             }
             (None, Argument::Value(value @ Value::Number(..)), Some(ty @ Type::Scalar(_)))
             | (
@@ -206,6 +154,7 @@ impl Bound {
                     .map_err(|error| error.because(parameter.how_to_pass()))?
                     .name
             ),
+            (_, Argument::Sampler(_), _) => "a sampler".to_owned(),
             (_, Argument::Local(count), _) => format!("`local({count})`"),
             (_, Argument::Value(Value::List(..)), _) => "a list".to_owned(),
             (_, Argument::Value(_), _) => "a number".to_owned(),
@@ -215,12 +164,17 @@ impl Bound {
             .help(parameter.how_to_pass()))
     }
 
-    fn memory(&mut self, buffer: &Buffer) -> usize {
-        self.buffers.iter().position(|known| known.name == buffer.name).unwrap_or_else(|| {
+    fn memory(&mut self, buffer: &Buffer, as_image: bool) -> Result<usize> {
+        let Some(index) = self.buffers.iter().position(|known| known.name == buffer.name) else {
             self.buffers.push(buffer.clone());
             self.constant.push(false);
-            self.buffers.len() - 1
-        })
+            return Ok(self.buffers.len() - 1);
+        };
+        let is_image = |it: &Binding| matches!(it, Binding::Image(image) if image.memory == index);
+        match as_image || self.bindings.iter().any(is_image) {
+            true => Err(images::passed_twice(buffer)),
+            false => Ok(index),
+        }
     }
 
     fn value(&mut self, name: String, ty: &Type, bytes: Vec<u8>) -> Binding {
@@ -246,6 +200,11 @@ impl Bound {
                 Err(Diagnostic::error("limit-exceeded", message).help(help))
             }
         };
+        for binding in &self.bindings {
+            if let Binding::Image(image) = binding {
+                images::check_fit(image, &self.buffers[image.memory], device)?;
+            }
+        }
         let passed = self
             .regions
             .iter()
@@ -271,95 +230,4 @@ impl Bound {
             }
         })
     }
-}
-
-fn check_elements(buffer: &Buffer, wanted: &Type, parameter: &Parameter) -> Result<()> {
-    let (held, name, size) = (&buffer.element, &buffer.name, buffer.bytes.len());
-    let stands_for = match (held, wanted) {
-        _ if held == wanted => return Ok(()),
-        (Type::Struct(ours), Type::Struct(theirs)) if ours.size != theirs.size => {
-            return Err(struct_sizes(held, wanted));
-        }
-        (Type::Struct(ours), Type::Struct(theirs))
-            if ours.name == theirs.name && !ours.fields.is_empty() =>
-        {
-            return Err(wrong(format!(
-                "`{name}` was made for an earlier definition of `{wanted}`"
-            ))
-            .help(format!("make `{name}` again")));
-        }
-        (Type::Scalar(ours), Type::Vector(theirs, _)) => ours == theirs,
-        (_, Type::Array(row, _)) => return check_elements(buffer, row, parameter),
-        _ => matches!(wanted, Type::Struct(_)),
-    };
-    if !stands_for {
-        let remade = buffer.declaration().replacen(&held.to_string(), &wanted.to_string(), 1);
-        return Err(wrong(format!(
-            "the buffer `{name}` holds `{held}`s, but the parameter `{}` points to `{wanted}`s",
-            parameter.name
-        ))
-        .because(format!(
-            "nothing is converted: the kernel would take the same bytes for `{wanted}`s"
-        ))
-        .help(format!(
-            "make the buffer with `%buffer {remade}`, or change the parameter to `{held}`"
-        )));
-    }
-    if size.is_multiple_of(wanted.size()) {
-        return Ok(());
-    }
-    let help = match wanted {
-        Type::Vector(lane, 3) => format!(
-            "a `{wanted}` takes the room of four; for packed triples, take a `{} *` and use `vload3`",
-            lane.name()
-        ),
-        Type::Struct(_) => format!(
-            "`%layout {wanted}` shows its padding; `%buffer {wanted} {name}[N]` lays the buffer out for you"
-        ),
-        _ => format!("make the length of `{name}` a multiple of {}", wanted.size() / held.size()),
-    };
-    Err(wrong(format!(
-        "`{name}` has {size} bytes, which is not a whole number of `{wanted}`s of {} bytes each",
-        wanted.size()
-    ))
-    .help(help))
-}
-
-fn struct_sizes(ours: &Type, theirs: &Type) -> Diagnostic {
-    wrong(format!("`{ours}` has {} bytes here, but the kernel's `{theirs}` has {} on the device", ours.size(), theirs.size()))
-        .because("the device aligns each vector to its own size, and a 3-vector takes the room of four")
-        .help(format!("`%layout {theirs}` shows every offset: give the Rust struct `#[repr(C)]` and the same padding"))
-}
-
-/// A Rust number takes the parameter's type if it fits, as a number in a directive does.
-fn convert(given: &Type, bytes: &[u8], wanted: &Type, parameter: &Parameter) -> Result<Vec<u8>> {
-    let (ours, theirs) = (given.leaves(), wanted.leaves());
-    let refusal =
-        || wrong(format!("`{}` cannot take a value of type `{given}`", parameter.declaration));
-    match (given, wanted) {
-        (Type::Struct(_), Type::Struct(_) | Type::Vector(..)) if given.size() == wanted.size() => {
-            return Ok(bytes.to_vec());
-        }
-        (Type::Struct(_), Type::Struct(_)) => return Err(struct_sizes(given, wanted)),
-        (Type::Struct(_), _) | (_, Type::Struct(_)) => {
-            return Err(refusal().help(parameter.how_to_pass()));
-        }
-        _ if ours.len() != theirs.len() => {
-            return Err(refusal().help(format!("pass {}", words::count(theirs.len(), "number"))));
-        }
-        _ => {}
-    }
-    let mut converted = vec![0; wanted.size()];
-    for (from, to) in std::iter::zip(ours, theirs) {
-        let number = from.scalar.read(&bytes[from.offset..]);
-        to.scalar.write(number, &mut converted[to.offset..]).map_err(|why| {
-            wrong(format!(
-                "{} does not fit `{}`: {why}",
-                from.scalar.format(number),
-                parameter.declaration
-            ))
-            .help(format!("pass a Rust `{}`", to.scalar.rust_name()))
-        })?;
-    }
-    Ok(converted)
 }

@@ -67,6 +67,10 @@ impl Checker {
         }
     }
 
+    pub fn oclgrind(&self) -> Option<&Oclgrind> {
+        self.oclgrind.as_ref().map(|(oclgrind, _)| oclgrind)
+    }
+
     /// `wish` is the launch's `check=`.
     pub fn check(&mut self, mut job: Job, wish: Option<bool>, interrupt: &Interrupt) -> Check {
         let bytes: usize = job.memories.iter().map(|memory| memory.bytes.len()).sum();

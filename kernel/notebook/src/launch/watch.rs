@@ -8,7 +8,7 @@ use clbook_report::Stream;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-const LONG: Duration = Duration::from_secs(3);
+pub const LONG: Duration = Duration::from_secs(3);
 
 pub struct DeviceWatch<'a, 'r> {
     running: &'a mut Running<'r>,

@@ -180,6 +180,7 @@ fn launch(mut fields: Message, at: &Option<Span>) -> Result<Launch> {
         global,
         local,
         check,
+        group: None,
         call_span: at.clone(),
         size_span: at.clone(),
     })

@@ -20,10 +20,12 @@ impl Reader {
             _ => None,
         };
         let constant = self.integer(node).map(Number::Int).or_else(float);
+        let named = (node.kind() == "identifier").then(|| self.name(node));
         Expression {
             at: self.place(node),
             constant,
             literal: self.literal(node),
+            variable: named.and_then(|target| target.used).map(|used| used.variable),
             ty: self.value(node),
         }
     }

@@ -1,0 +1,167 @@
+// Splits C, C++ and directives into tokens, a line at a time.
+//
+// Every character is in a token, and each space or sign is a token of its own. On Tab, JupyterLab
+// offers the cell's tokens that extend the one at the cursor. With none there, it would offer them
+// all, comments too, and bury the kernel's answer.
+
+import type { StreamParser, StringStream } from "@codemirror/language";
+import type { Kind } from "./kind";
+import { OPENCL, SYCL, type Words } from "./words";
+
+/** `dataType`, `directive` and `plain` are ours; the rest are names of Lezer's tags. */
+export type Style =
+  | "comment"
+  | "dataType"
+  | "directive"
+  | "keyword"
+  | "meta"
+  | "number"
+  | "operator"
+  | "plain"
+  | "propertyName"
+  | "string"
+  | "variableName.standard";
+
+interface State {
+  /** What the present line is. */
+  line: "code" | "magic" | "directive" | "preprocessor";
+  /** A comment or raw string that is still open. */
+  open: { style: Style; until: string } | null;
+  /** The last token that was neither space nor comment. */
+  previous: string;
+  /** Whether that token is on the present line. */
+  midLine: boolean;
+  depth: number;
+  /** `depth` where the present directive began. */
+  directiveDepth: number;
+}
+
+const NAME = /^[\p{L}_][\p{L}\p{N}_]*/u;
+/** As the preprocessor has it, which also takes in a work size such as `8x8`. */
+const NUMBER = /^\.?\d(?:[eEpP][+-]|'?\w|\.)*/;
+const QUOTED = /^(?:"(?:\\.|[^"])*"?|'(?:\\.|[^'])*'?)/;
+
+export function parser(kind: Exclude<Kind, "rust">): StreamParser<State> {
+  return {
+    name: kind,
+    mergeTokens: false,
+    startState: () => ({
+      line: "code",
+      open: null,
+      previous: "",
+      midLine: false,
+      depth: 0,
+      directiveDepth: 0,
+    }),
+    token: (stream, state) => token(kind, stream, state),
+    indent(state, text, context) {
+      if (state.open) return null;
+      const closes = /^\s*[)\]}]/.test(text) ? 1 : 0;
+      return Math.max(state.depth - closes, 0) * context.unit;
+    },
+    languageData: {
+      commentTokens: { line: "//", block: { open: "/*", close: "*/" } },
+      indentOnInput: /^\s*\}$/,
+    },
+  };
+}
+
+function token(kind: Kind, stream: StringStream, state: State): Style {
+  if (stream.sol()) beginLine(state);
+  if (!state.open) {
+    if (stream.eat(/\s/)) return "plain";
+    if (stream.match(/^\/\/.*/)) return "comment";
+    if (stream.match("/*")) state.open = { style: "comment", until: "*/" };
+    const raw = !state.open && kind === "sycl" && stream.match(/^R"([^\s()\\]*)\(/);
+    if (Array.isArray(raw)) state.open = { style: "string", until: `)${raw[1]}"` };
+  }
+  if (state.open) {
+    const { style, until } = state.open;
+    if (stream.skipTo(until) && stream.match(until)) state.open = null;
+    else stream.skipToEnd();
+    return style;
+  }
+  const style = (!state.midLine && opener(kind, stream, state)) || inner(kind, stream, state);
+  state.previous = stream.current();
+  state.midLine = true;
+  return style;
+}
+
+function beginLine(state: State): void {
+  state.midLine = false;
+  const goesOn =
+    state.line === "directive" ? state.depth > state.directiveDepth : state.previous === "\\";
+  if (state.line !== "code" && !goesOn) {
+    state.line = "code";
+    state.previous = ";";
+  }
+}
+
+/** A token that only the start of a line can hold. */
+function opener(kind: Kind, stream: StringStream, state: State): Style | null {
+  if (state.previous === "" && kind !== "directives" && stream.match(`%%${kind}`)) {
+    state.line = "magic";
+    return "directive";
+  }
+  if (stream.match(/^#\s*\w*/)) {
+    state.line = "preprocessor";
+    return "meta";
+  }
+  // Between statements, `%` cannot be C's remainder. So no list of directives is needed here.
+  const between = state.line === "directive" || /^[;{}]$/.test(state.previous);
+  const allowed = kind === "directives" || (kind === "opencl" && between);
+  if (allowed && stream.match(/^%[a-z]\w*/)) {
+    if (state.line === "directive") state.depth = state.directiveDepth;
+    state.line = "directive";
+    state.directiveDepth = state.depth;
+    return "directive";
+  }
+  return null;
+}
+
+function inner(kind: Kind, stream: StringStream, state: State): Style {
+  if (stream.match(QUOTED)) return "string";
+  if (state.line === "magic") {
+    stream.match(/^\S+/);
+    return stream.current().startsWith("-") ? "propertyName" : "plain";
+  }
+  if (/^#\s*include$/.test(state.previous) && stream.match(/^<[^>]*>?/)) return "string";
+  if (stream.match(NUMBER)) return "number";
+  if (stream.match(NAME)) {
+    if (state.line === "directive") return directiveWord(stream, state);
+    return word(kind === "sycl" ? SYCL : OPENCL, stream, state);
+  }
+  stream.match(/^[^]/u);
+  const sign = stream.current();
+  if ("([{".includes(sign)) state.depth += 1;
+  if (")]}".includes(sign)) state.depth = Math.max(state.depth - 1, 0);
+  return "+-*/%=<>!&|^~?".includes(sign) ? "operator" : "plain";
+}
+
+function word(words: Words, stream: StringStream, state: State): Style {
+  const name = stream.current();
+  if (words.keyword.test(name)) return "keyword";
+  if (words.builtIn.test(name) && stream.match(/^\s*(<[^<>()]*>)?\(/, false)) {
+    return "variableName.standard";
+  }
+  if (words.type.test(name) && state.previous !== ".") return "dataType";
+  return words.constant.test(name) ? "propertyName" : "plain";
+}
+
+function directiveWord(stream: StringStream, state: State): Style {
+  const name = stream.current();
+  const outermost = state.depth === state.directiveDepth;
+  // What comes right after a directive's name is the user's own word, or a type.
+  if (!state.previous.startsWith("%")) {
+    const isOption = outermost && stream.match(/^\s*=(?!=)/, false);
+    if (isOption && /^(global|local|check|group)$/.test(name)) return "keyword";
+    if (outermost && /^(as|within|overwrite)$/.test(name)) return "keyword";
+    if (state.previous === "as" || (state.previous === "=" && /^(on|off)$/.test(name))) {
+      return "propertyName";
+    }
+    const isCalled = /^(fill|random|load|local)$/.test(name) && stream.match(/^\s*\(/, false);
+    if (isCalled || name === "iota") return "variableName.standard";
+  }
+  if (OPENCL.type.test(name)) return "dataType";
+  return OPENCL.constant.test(name) ? "propertyName" : "plain";
+}

@@ -1,0 +1,12 @@
+// An image is memory that knows its width, its height and the format of a pixel.
+static cl_mem upload_image(cl_context context, cl_mem_flags access, cl_image_format format,
+                           size_t width, size_t height, void *pixels) {
+    cl_image_desc shape = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height,
+    };
+    cl_int status;
+    cl_mem image =
+        clCreateImage(context, access | CL_MEM_COPY_HOST_PTR, &format, &shape, pixels, &status);
+    check(status, "clCreateImage");
+    return image;
+}

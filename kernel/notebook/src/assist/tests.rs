@@ -1,0 +1,93 @@
+use super::*;
+use clbook_language::{Buffer, Type};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use std::sync::Arc;
+
+fn with_known<T>(ask: impl FnOnce(Known) -> T) -> T {
+    let (programs, mut buffers) = (Programs::default(), Buffers::default());
+    let (element, bytes) = (Type::named("float2").unwrap(), Arc::new(vec![0; 16]));
+    buffers.put(Buffer { name: "a".to_owned(), element, columns: None, bytes });
+    ask(Known { programs: &programs, buffers: &buffers })
+}
+
+/// The help at the `‸` in a program.
+fn help_in(code: &str) -> String {
+    let code = format!("%%opencl\n{code}");
+    let (text, at) = (code.replace('‸', ""), code.find('‸').unwrap());
+    with_known(|known| explanation(known, &text, at))
+        .map_or(String::new(), |it| it.plain().to_owned())
+}
+
+#[test]
+fn a_name_is_explained_by_its_nearest_declaration() {
+    for (code, help) in [
+        ("void f(int n) {}\nvoid g(global const float *n) { n‸", "global const float *n"),
+        ("void f() { float x = 1, y[2] = {1, 2}, z; y‸", "float x = 1, y[2] = {1, 2}"),
+        ("void f() { for (int i = 0, j = 1; j‸", "int i = 0, j = 1"),
+        ("#define SQ(x) ((x) * (x))\nint y = SQ(‸", "#define SQ(x) ((x) * (x))"),
+        (
+            "typedef struct {\n  float mass; // kg\n} Body;\nBo‸dy",
+            "typedef struct { float mass; } Body",
+        ),
+        ("typedef struct { float mass; } Body;\nvoid f(Body *b) { b->mass‸", "float mass"),
+        ("typedef struct { float mass; } Body;\nvoid f(Body *b) { b‸", "Body *b"),
+        ("float twice(float x) { return 2 * x; }\nvoid f() { twice(1 + ‸", "float twice(float x)"),
+        ("void f() { int step = 2; step‸", "int step = 2"),
+        ("void f(int a) { return a * b‸;", ""),
+    ] {
+        assert_eq!(help_in(code), help, "{code}");
+    }
+}
+
+#[test]
+fn each_word_is_listed_once_and_explained() {
+    for (catalogue, text) in [
+        (&OPENCL, include_str!("opencl.txt")),
+        (&SYCL, include_str!("sycl.txt")),
+        (&catalogue::DIRECTIVES, include_str!("directives.txt")),
+    ] {
+        for (place, _) in text.lines().filter_map(|line| line.strip_prefix('[')?.split_once(' ')) {
+            let mut seen = HashSet::new();
+            for entry in catalogue.at(place) {
+                assert!(entry.about.ends_with('.'), "{}", entry.signature);
+                assert!(!entry.name.is_empty() && !entry.name.contains('{'), "{}", entry.signature);
+                assert!(seen.insert(entry.name), "{}", entry.signature);
+            }
+        }
+    }
+}
+
+const STARTS: [&str; 6] =
+    ["", "%%opencl\n", "%%sycl\r\n", "\u{feff}%show ", "%launch k", "%%opencl "];
+const PIECES: &str = "%|%%|%launch |%show |%expect |%buffer |%help |%export |#define |#include |a|.|x|\
+    ==|=|as| |\n|\r\n|\r|\t|(|)|[|]|{|}|,|;|*|\"|'|\\|//|/*|*/|😀|é|\u{a0}|1e|struct |typedef |kernel void |\
+    for|sycl::|cl::launch(|:dep |!|>|check";
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_cursor_gets_an_answer_that_fits(
+        start in prop::sample::select(&STARTS[..]),
+        pieces in prop::collection::vec(prop::sample::select(PIECES.split('|').collect::<Vec<_>>()), 0..14),
+    ) {
+        let code = format!("{start}{}", pieces.concat());
+        let text = cursor::plain(&code);
+        let shown = rust::without_commands(&text);
+        prop_assert_eq!((text.len(), shown.len()), (code.len(), code.len()));
+        prop_assert!(!shown.lines().any(|line| line.trim_start().starts_with(":dep")));
+        for at in (0..=code.len()).filter(|at| code.is_char_boundary(*at)) {
+            with_known(|known| explanation(known, &text, at));
+            let Some(found) = with_known(|known| completions(known, &text, at)) else { continue };
+            let typed = &code[found.replace.clone()];
+            prop_assert_eq!(found.replace.end, at);
+            prop_assert!(found.matches.iter().all(|it| it.text.starts_with(typed)));
+        }
+    }
+}

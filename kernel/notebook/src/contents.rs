@@ -1,0 +1,77 @@
+//! A buffer from the values or the file that a directive names.
+
+use crate::buffers::Buffers;
+use crate::running::Running;
+use clbook_language::{Buffer, Contents, Type, Value, Values};
+use clbook_load::Shape;
+use clbook_report::{Diagnostic, Result, Span};
+use std::sync::Arc;
+
+/// What a directive says of a buffer before its `=`.
+pub struct Declaration<'a> {
+    pub name: &'a str,
+    pub element: Type,
+    pub shape: Shape,
+    pub at: Span,
+}
+
+impl Declaration<'_> {
+    /// Without contents, the buffer holds zeros.
+    pub fn make(
+        self,
+        contents: Option<Contents>,
+        buffers: &Buffers,
+        running: &mut Running,
+    ) -> Result<Buffer> {
+        let room =
+            |size| buffers.check_room(self.name, size).map_err(|error| error.at(self.at.clone()));
+        let (bytes, columns) = match contents {
+            Some(Contents::File(path, at)) => {
+                let loaded = clbook_load::load(&path, &self.element, self.shape, &room)
+                    .map_err(|error| error.or_at(at))?;
+                if !loaded.remarks.is_empty() {
+                    running.say(format!("Loaded {path}, and {}.", loaded.remarks.join(", and ")));
+                }
+                (loaded.bytes, loaded.columns)
+            }
+            Some(Contents::Values(values)) => self.written(Some(values), room)?,
+            None => self.written(None, room)?,
+        };
+        Ok(Buffer {
+            name: self.name.to_owned(),
+            element: self.element,
+            columns,
+            bytes: Arc::new(bytes),
+        })
+    }
+
+    fn written(
+        &self,
+        values: Option<Values>,
+        room: impl Fn(usize) -> Result<()>,
+    ) -> Result<(Vec<u8>, Option<usize>)> {
+        let open = |message: &str| {
+            Diagnostic::error("directive-syntax", message)
+                .at(self.at.clone())
+                .help("write the number between the brackets")
+        };
+        let (rows, columns) = match self.shape {
+            Shape::Line(rows) => (rows, None),
+            Shape::Grid(_, None) => return Err(open("only a file can tell the number of columns")),
+            Shape::Grid(rows, columns) => (rows, columns),
+        };
+        let rows = match (rows, &values) {
+            (Some(rows), _) => rows,
+            (None, Some(Values::List(Value::List(items, _)))) => items.len(),
+            (None, _) => return Err(open("only a list or a file can tell the length of a buffer")),
+        };
+        let element = &self.element;
+        let row =
+            columns.map_or(element.clone(), |columns| Type::Array(element.clone().into(), columns));
+        let whole = Type::Array(row.into(), rows);
+        room(whole.size())?;
+        let bytes =
+            values.map_or_else(|| Ok(vec![0; whole.size()]), |it| it.to_bytes(&whole, element))?;
+        Ok((bytes, columns))
+    }
+}

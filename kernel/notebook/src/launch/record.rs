@@ -1,0 +1,122 @@
+//! What is remembered of past launches.
+
+use super::Prepared;
+use super::arguments::Bound;
+use crate::programs::Program;
+use clbook_device::{Binding, Purpose};
+use clbook_diagnosis::launch::KernelText;
+use clbook_display::timing::Timing;
+use clbook_export::{Argument, Image, Launch, Memory, Sampler};
+use clbook_language::{Buffer, Scalar, Type};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::{Arc, Weak};
+
+#[derive(Default)]
+pub struct History {
+    /// The last launch that ran to its end.
+    pub last: Option<Record>,
+    /// The latest of each kernel's.
+    pub timings: HashMap<String, Timing>,
+}
+
+/// It shares the program and the buffers' bytes with whoever else holds them.
+pub struct Record {
+    program: Rc<Program>,
+    kernel: String,
+    bound: Bound,
+    /// For each buffer, the bytes that the launch left in it, if it changed them.
+    changed: Vec<Option<Weak<Vec<u8>>>>,
+    global: Vec<usize>,
+    local: Option<Vec<usize>>,
+}
+
+impl Record {
+    pub(super) fn new(prepared: Prepared, after: &[Buffer]) -> Record {
+        let local = prepared.job(Purpose::Run).local;
+        let Prepared { launch, program, kernel, bound, .. } = prepared;
+        let changed = std::iter::zip(&bound.buffers, after)
+            .map(|(before, after)| {
+                (!Arc::ptr_eq(&before.bytes, &after.bytes)).then(|| Arc::downgrade(&after.bytes))
+            })
+            .collect();
+        Record {
+            program,
+            kernel: kernel.name,
+            bound,
+            changed,
+            global: launch.global.clone(),
+            local,
+        }
+    }
+
+    /// The buffer as this launch found it, if it is still as this launch left it.
+    pub fn before(&self, now: &Buffer) -> Option<&Buffer> {
+        let is_it = |left: &Weak<Vec<u8>>| left.as_ptr() == Arc::as_ptr(&now.bytes);
+        let index = self.changed.iter().position(|left| left.as_ref().is_some_and(is_it))?;
+        Some(&self.bound.buffers[index])
+    }
+
+    pub fn for_export(&self) -> Launch {
+        let mut memories: Vec<Memory> = std::iter::zip(&self.bound.buffers, &self.changed)
+            .map(|(buffer, changed)| Memory {
+                buffer: buffer.clone(),
+                writable: changed.is_some(),
+                image: None,
+            })
+            .collect();
+        let mut arguments = Vec::new();
+        let parameters = std::iter::zip(&self.bound.parameters, &self.bound.bindings);
+        for (position, ((name, ty), binding)) in parameters.enumerate() {
+            let has = |words: &[&str]| self.qualifiers(position).any(|word| words.contains(&word));
+            let ty = ty.clone().unwrap_or(Type::Scalar(Scalar::UChar));
+            let argument = match binding {
+                Binding::Memory(index) => {
+                    memories[*index].writable |= !has(&["const", "constant"]);
+                    Argument::Memory(*index)
+                }
+                Binding::Image(image) => {
+                    let (order, channel) = (image.channel_order().0, image.channel_type().0);
+                    let memory = &mut memories[image.memory];
+                    memory.image =
+                        Some(Image { width: image.width, height: image.height, order, channel });
+                    memory.writable |= has(&["write_only", "read_write"]);
+                    Argument::Memory(image.memory)
+                }
+                Binding::Sampler(sampler) => {
+                    let [_, (addressing, _), (filter, _)] = sampler.constants();
+                    Argument::Sampler(Sampler {
+                        normalized: sampler.normalized,
+                        addressing,
+                        filter,
+                    })
+                }
+                Binding::Local(bytes) => Argument::Local(ty.clone(), bytes / ty.size()),
+                Binding::Value(bytes) => Argument::Value(ty, bytes.clone()),
+            };
+            arguments.push((name.clone(), argument));
+        }
+        Launch {
+            kernel: self.kernel.clone(),
+            source: self.program.code.text.clone(),
+            options: self.program.code.options.clone(),
+            memories,
+            arguments,
+            global: self.global.clone(),
+            local: self.local.clone(),
+        }
+    }
+
+    /// The words of a parameter's declaration before its star or its name, without any `__`.
+    fn qualifiers(&self, position: usize) -> impl Iterator<Item = &str> {
+        let words = &self.program.subject.model.words;
+        let parameter = KernelText::new(&self.program.subject, &self.kernel).parameter(position);
+        let name =
+            parameter.and_then(|it| words.iter().position(|w| w.at == it.at && *w.text == it.name));
+        let before = &words[..name.unwrap_or(0)];
+        let declaration = before.rsplit(|word| matches!(&*word.text, "(" | ",")).next();
+        let texts =
+            declaration.into_iter().flatten().map(|word| word.text.trim_start_matches("__"));
+        texts.take_while(|text| *text != "*")
+    }
+}

@@ -1,0 +1,86 @@
+"""Completion and Shift-Tab help. `‸` marks the cursor."""
+
+import pytest
+
+
+@pytest.fixture(scope="module", autouse=True)
+def state(kernel):
+    kernel.ok("""%%opencl
+typedef struct { float mass; } Body;
+kernel void scale(global float *values, float by) {}
+%buffer float prices[4]
+%buffer Body bodies[2]""")
+
+
+def ask(kernel, request, code):
+    sent = getattr(kernel.client, request)(code.replace("‸", ""), code.index("‸"))
+    return kernel.finish(sent).reply["content"]
+
+
+def completed(kernel, code):
+    """The cell after each completion."""
+    reply, text = ask(kernel, "complete", code), code.replace("‸", "")
+    start, end = reply["cursor_start"], reply["cursor_end"]
+    return [text[:start] + match + text[end:] for match in reply["matches"]]
+
+
+@pytest.mark.parametrize(
+    ("code", "rest"),
+    [
+        ("%%opencl\nkernel void k() { get_global_‸", "id"),
+        ("%%opencl\r\n// 😀😀 é\r\nkernel void k() { barrier(CLK_LOC‸); }", "AL_MEM_FENCE"),
+        ("%%opencl\nkernel void k(int width) { wid‸ }", "th"),
+        ("%%opencl\nkernel void fresh() {}\n%launch fr‸", "esh"),
+        ("%%sycl\nint main() { sycl::que‸", "ue"),
+        ("%%op‸", "encl"),
+        ("%tr‸", "ace"),
+        ("%launch sc‸", "ale"),
+        ("%launch scale(pr‸", "ices"),
+        ("%launch scale(prices, 2) gl‸", "obal="),
+        ("%buffer Bo‸", "dy"),
+        ("%show bodies.m‸", "ass"),
+        ("%show prices as he‸", "atmap"),
+        ("%help data-‸", "race"),
+        ('cl::launch("sc‸")', "ale"),
+        ("// 😀\nlet measured = 1; measu‸", "red"),
+    ],
+)
+def test_completion(kernel, code, rest):
+    if not code.startswith("%"):
+        kernel.ok("1")
+    assert code.replace("‸", rest) in completed(kernel, code)
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("%%opencl\n/* 😀 */ get_glo‸bal_id(0)", "size_t get_global_id(uint dimension)"),
+        ("%%opencl\nvoid f() { barrier(‸", "Waits until every work-item"),
+        ("%%sycl\nsycl::stream‸", "stream"),
+        ("%launch scale(‸", "scale(global float *values, float by)"),
+        ("%show prices‸", "float prices[4]"),
+        ("%layout Body‸", "float mass"),
+        ("%tra‸ce", "Draws which work-item"),
+        ("cl::launch‸", "launch"),
+    ],
+)
+def test_help(kernel, code, words):
+    if not code.startswith("%"):
+        kernel.ok("1")
+    assert words in ask(kernel, "inspect", code)["data"]["text/plain"]
+
+
+@pytest.mark.parametrize("request_", ["complete", "inspect"])
+def test_neither_runs_any_of_the_cell(kernel, request_):
+    kernel.ok("let kept = 7;")
+    for code in (":clear\nke‸", " :clear‸", "!touch ran\nke‸", "!touch ran‸", "%reset\n%show pr‸"):
+        assert ask(kernel, request_, code)["status"] == "ok"
+    assert not (kernel.cwd / "ran").exists()
+    assert kernel.ok("kept").result == "7"
+    kernel.ok("%show prices")
+
+
+def test_a_question_before_the_first_rust_cell_leaves_rust_in_step(new_kernel):
+    kernel = new_kernel()
+    assert ask(kernel, "complete", "Strin‸")["status"] == "ok"
+    assert kernel.ok("6 * 7").result == "42"

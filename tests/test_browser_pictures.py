@@ -1,0 +1,93 @@
+"""Each picture in JupyterLab: in both themes, and again after the sanitiser."""
+
+import nbformat
+import pytest
+
+from lab import Notebook, open_browser, serve
+from test_trace import PRODUCTS, REDUCTION
+
+PICTURES = {
+    "traces": [
+        REDUCTION,
+        REDUCTION.replace("barrier(CLK_LOCAL_MEM_FENCE);", "").replace("in[16]", "in[15]"),
+        PRODUCTS + "\n%trace naive(a, b, c) global=4x4 local=2x2 group=0",
+        "%trace tiled(a, b, c) global=4x4 local=2x2 group=0",
+    ],
+    # The README's picture.
+    "missing-barrier": [
+        """%%opencl
+kernel void flip(global const int *in, global int *out) {
+    local int tile[8];
+    int i = get_local_id(0);
+    tile[i] = in[i];
+    out[i] = tile[7 - i];
+}
+%buffer int in[8] = iota
+%buffer int out[8]
+%trace flip(in, out) global=8 local=8"""
+    ],
+    "buffers": [
+        """%%opencl
+typedef struct { char kind; float2 at; short tag; } Body;
+kernel void waves(global float *w, global uchar4 *c) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x > 1) w[y * 48 + x] = sin(x / 5.0f) * cos(y / 7.0f);
+    c[y * 48 + x] = (uchar4)(5 * x, 8 * y, 128, 255);
+}
+%buffer float w[32][48]
+%buffer uchar4 c[32][48]
+%launch waves(w, c) global=48x32
+%show w[:2][:5]""",
+        "%show w[0] as plot",
+        "%show w w[:3][:8] as heatmap",
+        "%show w c as image",
+        "%layout Body",
+        "%time waves(w, c) global=48x32\n%time waves(w, c) global=48x2",
+        "%buffer int n[3] = iota\n%expect n == {0, 5, 2}",
+    ],
+}
+
+# For each output: what a reader gets from it, and how it is laid out and coloured.
+LOOKS = """outputs => outputs.map(output => [output.innerText, ...[...output.querySelectorAll('*')]
+    .map(e => [e.tagName, e.offsetWidth, e.naturalWidth, getComputedStyle(e).backgroundColor])])"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serve(cwd=tmp_path_factory.mktemp("pictures")) as running:
+        yield running
+
+
+def look(notebook, name):
+    outputs = notebook.panel.locator(".jp-OutputArea .jp-RenderedHTML")
+    for theme in ("Dark", "Light"):
+        notebook.set_theme(theme)
+        notebook.screenshot(f"{name}-{theme.lower()}")
+    widths = outputs.locator("img").evaluate_all("all => all.map(image => image.naturalWidth)")
+    assert widths
+    assert all(widths)
+    return outputs.evaluate_all(LOOKS)
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_pictures_look_the_same_in_an_untrusted_notebook(server, name):
+    source = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(code) for code in PICTURES[name]],
+        metadata={"kernelspec": {"name": "clbook", "display_name": "clbook"}},
+    )
+    nbformat.write(source, server.root / f"{name}.ipynb")
+    with open_browser() as page:
+        notebook = Notebook(page, server, f"{name}.ipynb")
+        notebook.run_all()
+        trusted = look(notebook, name)
+        assert len(trusted) >= len(source.cells)
+        notebook.close()
+
+        # A changed notebook no longer matches its signature.
+        saved = nbformat.read(server.root / f"{name}.ipynb", as_version=4)
+        saved.metadata["title"] = "from a stranger"
+        nbformat.write(saved, server.root / f"{name}-untrusted.ipynb")
+        notebook = Notebook(page, server, f"{name}-untrusted.ipynb")
+        assert not page.evaluate("jupyterapp.shell.currentWidget.model.cells.get(0).trusted")
+        assert look(notebook, f"{name}-untrusted") == trusted
+        notebook.close()
