@@ -88,8 +88,9 @@ impl Evaluation<'_> {
                     return Err("interrupted".to_owned());
                 }
                 // Killing cargo only fails the compile, and so keeps the variables.
-                let running = self.state.running.is_some();
-                host.child.kill_children(|name| PROGRAM.starts_with(name) == running);
+                // The runtime is killed only once, since evcxr at once starts the next cell's.
+                let running = self.state.running.take();
+                host.child.kill_children(|name| PROGRAM.starts_with(name) == running.is_some());
                 self.state.killed = true;
             }
         }
