@@ -58,7 +58,7 @@ fn change(view: &View, is_changed: impl Fn(usize) -> bool) -> Option<String> {
     let what = match stretches.len() {
         0 => return None,
         _ if count == view.count() && count > 1 => "all of these".to_owned(),
-        ..=MOST_STRETCHES => Vec::from_iter(stretches.iter().map(named)).join(", "),
+        1..=MOST_STRETCHES => Vec::from_iter(stretches.iter().map(named)).join(", "),
         _ => format!("{} of these", words::number(count)),
     };
     Some(format!("the last launch changed {what}"))
