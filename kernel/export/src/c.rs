@@ -71,8 +71,7 @@ fn main(host: &Host) -> String {
 }
 
 fn call(start: &str, arguments: &[&str]) -> String {
-    let arguments: Vec<String> = arguments.iter().map(|&argument| argument.to_owned()).collect();
-    list(&format!("{start}("), &arguments, ");", None)
+    list(&format!("{start}("), arguments, ");", None)
 }
 
 /// A call that returns its status.

@@ -67,7 +67,7 @@ fn imports(host: &Host) -> String {
     for (_, sampler) in host.samplers() {
         memory.extend(["Sampler", sampler.addressing, sampler.filter]);
     }
-    let memory: Vec<String> = memory.into_iter().map(str::to_owned).collect();
+    let memory = Vec::from_iter(memory);
     let lines = [
         Some("use opencl3::command_queue::CommandQueue;\nuse opencl3::context::Context;".to_owned()),
         Some(
@@ -110,8 +110,7 @@ let kernel = Kernel::create(&program, {:?})?;"#,
 }
 
 fn call(start: &str, arguments: &[&str]) -> String {
-    let arguments: Vec<String> = arguments.iter().map(|&argument| argument.to_owned()).collect();
-    list(&format!("{start}("), &arguments, ")?;", None)
+    list(&format!("{start}("), arguments, ")?;", None)
 }
 
 fn unsafely(reason: &str, code: &str) -> String {

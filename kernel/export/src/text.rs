@@ -4,7 +4,8 @@ const WIDTH: usize = 100;
 
 /// Items between two brackets: on one line if they fit, or else filling indented lines.
 /// With `row`, that many items make a row, which begins a line of its own.
-pub fn list(open: &str, items: &[String], close: &str, row: Option<usize>) -> String {
+pub fn list(open: &str, items: &[impl AsRef<str>], close: &str, row: Option<usize>) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
     let line = format!("{open}{}{close}", items.join(", "));
     let room = WIDTH - 4;
     if line.len() <= room && row.is_none() {

@@ -7,6 +7,7 @@ pub mod lexer;
 pub mod limits;
 mod number;
 mod parser;
+mod path;
 mod types;
 mod typography;
 mod values;
@@ -14,6 +15,7 @@ mod view;
 
 pub use number::{Number, Scalar};
 pub use parser::Parser;
+pub use path::expand_home;
 pub use types::{Buffer, Field, Leaf, Struct, Type};
 pub use typography::typographic;
 pub use values::{Contents, Value, Values};

@@ -1,17 +1,15 @@
 //! Finding a file, and telling its format.
 
 use crate::{Target, bad_file};
+use clbook_language::expand_home;
 use clbook_report::{Diagnostic, Result, words};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// The file and its size.
 pub fn open(path: &str, target: &Target) -> Result<(File, u64)> {
-    let path = match path.strip_prefix("~/").zip(std::env::home_dir()) {
-        Some((rest, home)) => home.join(rest),
-        None => PathBuf::from(path),
-    };
+    let path = expand_home(path);
     let facts = fs::metadata(&path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => missing(&path, target),
         _ => unreadable(target, error),

@@ -42,14 +42,18 @@ impl Prepared<'_> {
         KernelText::new(&self.program.subject, &self.kernel.name)
     }
 
-    fn job(&self, purpose: Purpose) -> Job<'_> {
-        let checking = purpose == Purpose::Check;
-        let memories = self.bound.buffers.iter().zip(&self.bound.constant);
-        // Where it cannot matter, the driver picks the size that suits it best.
-        let fixed = checking
+    /// `None` where the size of a work-group cannot matter, so that the driver picks its best.
+    fn local(&self, purpose: Purpose) -> Option<Vec<usize>> {
+        let fixed = purpose == Purpose::Check
             || self.launch.local.is_some()
             || self.kernel.required_group.is_some()
             || self.text().depends_on_groups();
+        fixed.then(|| self.group.clone())
+    }
+
+    fn job(&self, purpose: Purpose) -> Job<'_> {
+        let checking = purpose == Purpose::Check;
+        let memories = self.bound.buffers.iter().zip(&self.bound.constant);
         Job {
             code: self.program.code.clone(),
             kernel: self.kernel.name.clone(),
@@ -61,7 +65,7 @@ impl Prepared<'_> {
                 })
                 .collect(),
             global: self.launch.global.clone(),
-            local: fixed.then(|| self.group.clone()),
+            local: self.local(purpose),
             purpose,
         }
     }

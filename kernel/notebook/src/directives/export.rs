@@ -2,7 +2,7 @@ use super::Directive;
 use crate::Notebook;
 use crate::running::Running;
 use clbook_export::{Form, folder};
-use clbook_language::{Parser, typographic};
+use clbook_language::{Parser, expand_home, typographic};
 use clbook_report::{Diagnostic, Result, words};
 use std::path::{Path, PathBuf};
 
@@ -102,6 +102,5 @@ fn path(parser: &mut Parser) -> Result<PathBuf> {
     if text.trim().is_empty() {
         return Err(parser.error("the folder's name is empty".to_owned(), start));
     }
-    let below_home = Path::new(&text).strip_prefix("~").ok().zip(std::env::home_dir());
-    Ok(below_home.map_or(PathBuf::from(&text), |(below, home)| home.join(below)))
+    Ok(expand_home(&text))
 }

@@ -33,7 +33,7 @@ pub struct Record {
 
 impl Record {
     pub(super) fn new(prepared: Prepared, after: &[Buffer]) -> Record {
-        let local = prepared.job(Purpose::Run).local;
+        let local = prepared.local(Purpose::Run);
         let Prepared { launch, program, kernel, bound, .. } = prepared;
         let changed = std::iter::zip(&bound.buffers, after)
             .map(|(before, after)| {
