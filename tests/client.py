@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -241,6 +242,25 @@ class Kernel:
             return False
 
         wait_until(spinning, "an endless loop to run")
+
+    @contextmanager
+    def starved(self) -> Iterator[None]:
+        """Let the kernel's own process run only in short turns, so that its children get ahead."""
+        process, done = self.processes()[0], threading.Event()
+
+        def ration() -> None:
+            while not done.wait(0.0005):
+                process.suspend()
+                done.wait(0.05)
+                process.resume()
+
+        thread = threading.Thread(target=ration)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
     def receive(self, get: Callable[..., Message]) -> Message:
         """Wait for a channel's next message, but not for a dead kernel's."""

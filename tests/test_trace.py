@@ -49,6 +49,15 @@ kernel void add(global const int *a, global const int *b, global int *c) {
     assert (totals(cell.text), cell.stdout) == ([16, 8, 0, 0], "")
 
 
+def test_a_busy_machine_loses_no_access(kernel):
+    kernel.ok("""%%opencl
+kernel void k(global int *a) { a[get_global_id(0)] = 1; }
+%buffer int a[4]""")
+    with kernel.starved():
+        counts = [totals(kernel.ok("%trace k(a) global=4").text) for _ in range(5)]
+    assert counts == [[0, 4, 0, 0]] * 5
+
+
 def test_a_stencil_in_two_dimensions(kernel):
     cell = kernel.ok("""%%opencl
 kernel void plus(global const float *in, global float *out) {

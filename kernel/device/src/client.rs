@@ -126,6 +126,7 @@ fn answer(child: &mut Child, watch: &mut dyn Watch) -> Result<Reply, Stop> {
                 Reply::Starting(addresses) => {
                     cpu_at_start = Some(child.cpu_time());
                     watch.starting(addresses);
+                    child.send(frame::encode(&()));
                 }
                 Reply::Refused(failure) => return Err(Stop::Refused(failure)),
                 reply => return Ok(reply),

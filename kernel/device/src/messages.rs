@@ -20,6 +20,7 @@ pub(crate) enum Reply {
     Devices(Vec<DeviceInfo>),
     Built(Build),
     /// The program is built and the kernel is about to run, with its buffers at these addresses.
+    /// The worker waits for an empty frame in answer, or what the kernel prints could overtake this.
     Starting(Vec<u64>),
     Ran(Outcome),
     Refused(ClFailure),

@@ -16,7 +16,8 @@ use std::time::Duration;
 pub const TICK: Duration = Duration::from_millis(20);
 
 pub enum Event {
-    /// A whole frame's body. Whatever the child printed before sending it has been delivered.
+    /// A whole frame's body. Whatever the child printed before sending it has been delivered, and
+    /// so may be what it printed afterwards, unless it waits for an answer.
     Message(Vec<u8>),
     Exited(ExitStatus),
     /// Nothing to report yet: time to look at the clock and for an interrupt.
@@ -30,7 +31,6 @@ pub struct Child {
     outlets: [(Stream, Outlet); 2],
     unsent: io::Cursor<Vec<u8>>,
     received: Vec<u8>,
-
     exit: Option<ExitStatus>,
 }
 

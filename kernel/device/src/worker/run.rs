@@ -4,6 +4,7 @@ use super::allocation::Allocation;
 use super::{Result, Session, during, images, reply_with};
 use crate::messages::Reply;
 use crate::{Binding, Code, Image, Job, Memory, Outcome, Purpose};
+use clbook_process::frame;
 use opencl3::command_queue::CommandQueue;
 use opencl3::event::Event;
 use opencl3::kernel::{Kernel, set_kernel_arg};
@@ -32,7 +33,7 @@ pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Resul
         _ => Vec::new(),
     };
     // A lost link ends the process through its watchdog.
-    let _ = reply_with(link, &Reply::Starting(addresses));
+    let _ = reply_with(link, &Reply::Starting(addresses)).and_then(|()| frame::read(link));
     let queue = &session.queue;
     let launch = || launch(queue, &kernel, &job.global, job.local.as_deref());
     let launched = launch();
