@@ -8,7 +8,7 @@ set -euo pipefail
 readonly MINIMUM_RUST=1.95
 readonly JUPYTERLAB='jupyterlab>=4.2,<5'
 readonly DPCPP=dpcpp_impl_linux-64=2025.3.2
-readonly FIRST_LESSON=00-first-kernel.ipynb
+readonly FIRST_LESSON=index.ipynb
 
 usage() {
     cat <<'EOF'

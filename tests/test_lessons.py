@@ -157,3 +157,47 @@ def test_write_keeps_edits_and_replaces_what_is_missing(tmp_path):
     succeeds("write", tmp_path)
     assert edited.read_text() == "my work"
     assert deleted.read_bytes() == (NOTEBOOKS / deleted.name).read_bytes()
+
+
+def test_the_list_has_each_notebook_with_its_title():
+    lines = lessons().stdout.splitlines()
+    assert lessons("list").stdout.splitlines() == lines
+    assert {line.split()[0] for line in lines} == {path.stem for path in LESSONS}
+    assert lines[1].split(maxsplit=1) == ["00-first-kernel", "Your first kernel (1 exercise)"]
+
+
+def test_the_index_links_to_every_lesson():
+    linked = re.findall(r"\]\((\S+\.md)\)", (ROOT / "lessons/index.md").read_text())
+    assert {*linked, "index.md"} == {path.name for path in LESSONS}
+
+
+@pytest.mark.parametrize("name", ["1", "01", "printing", "01-printing", "01-printing.ipynb", None])
+def test_restore_keeps_each_of_the_learners_copies(tmp_path, name):
+    path = tmp_path / "01-printing.ipynb"
+    for work in ("first try", "second try", None):
+        if work:
+            path.write_text(work)
+        succeeds("restore", *([name, tmp_path] if name else [path]))
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {
+        path.name: (NOTEBOOKS / path.name).read_text(),
+        "01-printing-mine.ipynb": "first try",
+        "01-printing-mine-2.ipynb": "second try",
+    }
+
+
+def test_restore_names_what_is_wrong(tmp_path):
+    assert "did you mean `01-printing`" in complaint("restore", "01-printng", tmp_path)
+    assert "no folder" in complaint("restore", "1", tmp_path / "absent")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_lesson_finds_the_files_beside_it(tmp_path):
+    (tmp_path / "data.csv").write_text("1\n2\n")
+    cell = '%buffer int a[] = load("data.csv")\n%expect a == {1, 2}'
+    (tmp_path / "own.md").write_text(f"```clbook\n{cell}\n```\n")
+    succeeds("check", tmp_path)
+
+
+def test_an_empty_lesson_is_refused(tmp_path):
+    (tmp_path / "own.md").touch()
+    assert "own.md is empty" in complaint("check", tmp_path)

@@ -89,8 +89,9 @@ pub fn registered() -> Option<PathBuf> {
         let spec: Option<serde_json::Value> = fs::read(folder.join("kernel.json"))
             .ok()
             .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let answers = |program| {
-            std::process::Command::new(program)
+        let answers = |program: &str| {
+            // The wheel's kernelspec names the program from its own folder.
+            std::process::Command::new(program.replace("{resource_dir}", &folder.to_string_lossy()))
                 .arg("--version")
                 .output()
                 .is_ok_and(|output| output.status.success())

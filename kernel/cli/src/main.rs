@@ -29,9 +29,11 @@ enum Command {
     Uninstall(kernelspec::Place),
     /// Try each part, and say how to mend what does not work
     Doctor,
-    /// Write the lessons to a folder, or prove and build lessons
-    #[command(subcommand)]
-    Lessons(clbook_course::Command),
+    /// List the course, write or restore its notebooks, or prove and build lessons
+    Lessons {
+        #[command(subcommand)]
+        command: Option<clbook_course::Command>,
+    },
     /// Serve a notebook; Jupyter runs this
     Kernel { connection_file: PathBuf },
     #[command(name = clbook_device::worker::SUBCOMMAND, hide = true)]
@@ -45,7 +47,9 @@ fn main() -> ExitCode {
         Command::Install(place) => kernelspec::install(&place),
         Command::Uninstall(place) => kernelspec::uninstall(&place),
         Command::Doctor => doctor::run(),
-        Command::Lessons(command) => command.run(&|| Box::new(Notebook::new(Default::default()))),
+        Command::Lessons { command } => {
+            command.unwrap_or_default().run(&|| Box::new(Notebook::new(Default::default())))
+        }
         Command::Kernel { connection_file } => serve(&connection_file),
         Command::Supervise { program, arguments } => {
             supervisor::main(&program, &arguments).map_err(Into::into)

@@ -7,12 +7,23 @@ use clbook_report::words::count;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(Debug, Default, clap::Subcommand)]
 pub enum Command {
+    /// List the course's notebooks
+    #[default]
+    List,
     /// Write the course's notebooks to a folder, keeping any that are already there
     Write {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+    },
+    /// Put back one notebook as it was shipped; your copy is renamed to NAME-mine.ipynb
+    Restore {
+        /// A lesson's number or name, or the path of its notebook
+        lesson: PathBuf,
+        /// The folder of the notebooks, if it is not the current one
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
     },
     /// Run lessons and prove that each cell does what its lesson says
     Check {
@@ -37,6 +48,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, factory: Factory) -> Result<()> {
         let problems = match self {
+            Command::List => return shipped::list(),
+            Command::Restore { lesson, folder } => {
+                return shipped::restore(&lesson, folder.as_deref());
+            }
             Command::Write { folder } => return shipped::write(&folder),
             Command::Check { source, notebooks } => check(&source, notebooks.as_deref(), factory)?,
             Command::Build { source, destination } => build(&source, &destination, factory)?,
@@ -51,7 +66,7 @@ fn check(source: &Path, notebooks: Option<&Path>, factory: Factory) -> Result<us
     let lessons = course::load(source)?;
     let mut found = 0;
     for lesson in &lessons {
-        let mut problems = proof::prove(lesson, factory).err().unwrap_or_default();
+        let mut problems = prove_in_its_folder(lesson, factory)?.err().unwrap_or_default();
         problems.extend(notebooks.and_then(|folder| stale(lesson, folder)));
         found += report(lesson, &problems);
     }
@@ -71,7 +86,7 @@ fn build(source: &Path, folder: &Path, factory: Factory) -> Result<usize> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let mut found = 0;
     for lesson in &lessons {
-        let (records, problems) = match proof::prove(lesson, factory) {
+        let (records, problems) = match prove_in_its_folder(lesson, factory)? {
             Ok(records) => {
                 let problems = machine_paths(lesson, &records);
                 (records, problems)
@@ -86,6 +101,18 @@ fn build(source: &Path, folder: &Path, factory: Factory) -> Result<usize> {
         found += report(lesson, &problems);
     }
     Ok(found)
+}
+
+/// Its cells find their headers and data beside it, as they will beside its notebook.
+fn prove_in_its_folder(
+    lesson: &Lesson,
+    factory: Factory,
+) -> Result<Result<Vec<Record>, Vec<Problem>>> {
+    let before = env::current_dir()?;
+    env::set_current_dir(before.join(lesson.path.with_file_name("")))?;
+    let proof = proof::prove(lesson, factory);
+    env::set_current_dir(before)?;
+    Ok(proof)
 }
 
 fn report(lesson: &Lesson, problems: &[Problem]) -> usize {

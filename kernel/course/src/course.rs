@@ -37,7 +37,9 @@ pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
 fn read(path: &Path) -> Result<Lesson> {
     let text =
         fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(Lesson::parse(path, &text)?)
+    let lesson = Lesson::parse(path, &text)?;
+    ensure!(!lesson.parts.is_empty(), "{} is empty", path.display());
+    Ok(lesson)
 }
 
 fn ensure_unique_exercises(lessons: &[Lesson]) -> Result<()> {

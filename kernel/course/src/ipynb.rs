@@ -2,7 +2,7 @@
 
 use crate::outputs::{self, split};
 use crate::run::Record;
-use crate::{Cell, Ending, Exercise, Lesson, Part};
+use crate::{Cell, Ending, Help, Lesson, Part};
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
@@ -22,7 +22,9 @@ pub fn notebook(lesson: &Lesson, records: &[Record]) -> Value {
             Part::Prose(text) => cells.push(markdown(text)),
             Part::Cell(cell) => cells.push(next_code(cell)),
             Part::Exercise(exercise) => {
-                cells.extend([next_code(&exercise.unsolved), markdown(&folded_help(exercise))]);
+                let (mut cell, help) = (next_code(&exercise.unsolved), Help::of(exercise));
+                cell["metadata"]["clbook"] = json!(help);
+                cells.extend([cell, markdown(&folded(&help))]);
             }
         }
     }
@@ -67,17 +69,14 @@ fn code(cell: &Cell, count: usize, record: Option<&Record>) -> Value {
     })
 }
 
-fn folded_help(exercise: &Exercise) -> String {
+/// For readers with no kernel to ask.
+fn folded(help: &Help) -> String {
     // The blank lines let Markdown resume inside the HTML.
     let fold = |title: &str, body: &str| {
         format!("<details>\n<summary>{title}</summary>\n\n{body}\n\n</details>")
     };
-    let hints = exercise.hints.iter().zip(1..).map(|(hint, n)| fold(&format!("Hint {n}"), hint));
-    let code = &exercise.solution.code;
-    let language = if code.trim_start().starts_with('%') { "c" } else { "rust" };
-    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    let solution = fold("Solution", &format!("{fence}{language}\n{code}\n{fence}"));
+    let hints = help.hints.iter().zip(1..).map(|(hint, n)| fold(&format!("Hint {n}"), hint));
+    let solution = fold("Solution", &help.solution_block());
     hints.chain([solution]).collect::<Vec<_>>().join("\n\n")
 }
 

@@ -5,6 +5,7 @@ mod command;
 mod compare;
 mod course;
 mod fence;
+mod help;
 mod ipynb;
 mod lesson;
 mod markdown;
@@ -18,6 +19,7 @@ mod shipped;
 mod tests;
 
 pub use command::Command;
+pub use help::{Help, exercise_in};
 pub use lesson::{Cell, Ending, Exercise, Lesson, Part, Problem};
 
 /// Makes a notebook in its starting state. The caller supplies it, so that the crate that runs

@@ -2,7 +2,7 @@
 
 use crate::fence::Fence;
 use crate::markdown::{self, Block, Fault, Piece};
-use crate::{Cell, Ending, Exercise, Lesson, Part, Problem};
+use crate::{Cell, Ending, Exercise, Lesson, Part, Problem, exercise_in};
 use clbook_report::Source;
 use std::iter::Peekable;
 use std::path::Path;
@@ -89,7 +89,7 @@ fn exercise(name: String, unsolved: Cell, rest: &mut Pieces) -> Result<Exercise,
 
     let marker = format!("// exercise: {name}");
     for cell in [&unsolved, &solution] {
-        if !cell.code.lines().any(|line| line.trim() == marker) {
+        if exercise_in(&cell.code) != Some(&name) {
             return Err(needs(cell.line, &format!("the line `{marker}` in this block")));
         }
     }

@@ -1,19 +1,51 @@
 //! The notebooks inside the binary.
 
-use anyhow::{Context, Result};
+use crate::{Help, outputs};
+use anyhow::{Context, Result, bail, ensure};
+use clbook_report::words;
 use include_dir::{Dir, include_dir};
+use serde_json::Value;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 static NOTEBOOKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../notebooks");
+
+type Notebook = &'static include_dir::File<'static>;
+
+fn stem(notebook: Notebook) -> &'static str {
+    notebook.path().file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// In the course's order, with each twin after its lesson.
+pub fn notebooks() -> impl Iterator<Item = Notebook> {
+    let is_notebook = |file: &Notebook| file.path().extension().is_some_and(|it| it == "ipynb");
+    let mut all: Vec<Notebook> = NOTEBOOKS.files().filter(is_notebook).collect();
+    all.sort_by_key(|notebook| (stem(notebook) != "index", stem(notebook)));
+    all.into_iter()
+}
+
+pub fn list() -> Result<()> {
+    let mut out = io::stdout().lock();
+    for notebook in notebooks() {
+        let json: Value = serde_json::from_slice(notebook.contents())?;
+        let opening = outputs::join(&json["cells"][0]["source"]);
+        let title = opening.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
+        let exercises = match Help::in_notebook(notebook.contents()).len() {
+            0 => String::new(),
+            count => format!(" ({})", words::count(count, "exercise")),
+        };
+        writeln!(out, "{:<26} {title}{exercises}", stem(notebook))?;
+    }
+    Ok(())
+}
 
 /// Writes the notebooks that the folder lacks, and says what became of each.
 pub fn write(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    for file in NOTEBOOKS.files().filter(|f| f.path().extension().is_some_and(|e| e == "ipynb")) {
-        let path = folder.join(file.path());
-        match write_new(&path, file.contents()) {
+    for notebook in notebooks() {
+        let path = folder.join(notebook.path());
+        match write_new(&path, notebook.contents()) {
             Ok(()) => println!("wrote {}", path.display()),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 println!("kept  {} (already there)", path.display());
@@ -22,6 +54,54 @@ pub fn write(folder: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Puts a fresh notebook in place of the learner's, which gets another name.
+pub fn restore(lesson: &Path, folder: Option<&Path>) -> Result<()> {
+    let notebook = named(&lesson.file_stem().unwrap_or_default().to_string_lossy())?;
+    let own = lesson.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let folder = folder.or(own).unwrap_or(Path::new("."));
+    ensure!(folder.is_dir(), "there is no folder {}", folder.display());
+    let path = folder.join(notebook.path());
+    match fs::read(&path) {
+        Ok(theirs) if theirs == notebook.contents() => {
+            println!("kept  {} (it is unchanged)", path.display());
+            return Ok(());
+        }
+        Ok(_) => println!("moved your copy to {}", set_aside(&path)?.display()),
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        Err(error) => return Err(error).context(format!("cannot read {}", path.display())),
+    }
+    write_new(&path, notebook.contents())
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    println!("wrote {}", path.display());
+    Ok(())
+}
+
+/// By its name, that name without the number, or the number alone.
+fn named(name: &str) -> Result<Notebook> {
+    let name = name.trim().to_lowercase();
+    let matches = |notebook: &Notebook| {
+        let (number, words) = stem(notebook).split_once('-').unwrap_or(("", stem(notebook)));
+        [stem(notebook), words].contains(&name.as_str()) || format!("{name:0>2}") == number
+    };
+    if let Some(notebook) = notebooks().find(matches).filter(|_| !name.is_empty()) {
+        return Ok(notebook);
+    }
+    match words::nearest(&name, notebooks().map(stem)) {
+        Some(near) => bail!("there is no lesson `{name}`; did you mean `{near}`?"),
+        None => bail!("there is no lesson `{name}`; `clbook lessons` lists them"),
+    }
+}
+
+/// Renames `a.ipynb` to the first free name of `a-mine.ipynb`, `a-mine-2.ipynb` and so on.
+fn set_aside(path: &Path) -> Result<PathBuf> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let numbers = std::iter::once(String::new()).chain((2..).map(|n: u64| format!("-{n}")));
+    let mut names = numbers.map(|number| path.with_file_name(format!("{stem}-mine{number}.ipynb")));
+    let free = names.find(|name| name.symlink_metadata().is_err()).expect("the numbers never end");
+    fs::rename(path, &free).with_context(|| format!("cannot rename {}", path.display()))?;
+    Ok(free)
 }
 
 fn write_new(path: &Path, contents: &[u8]) -> io::Result<()> {

@@ -1,11 +1,9 @@
 //! The notebook's buffers, by name.
 
+use crate::settings::{BUFFER_MIB, SETTINGS};
 use clbook_language::Buffer;
 use clbook_report::{Diagnostic, Result, words};
 use std::collections::BTreeMap;
-
-/// For all of a notebook's buffers together.
-const MOST_BYTES: usize = 2 << 30;
 
 #[derive(Default)]
 pub struct Buffers(BTreeMap<String, Buffer>);
@@ -35,16 +33,16 @@ impl Buffers {
         }
         let others: usize =
             self.all().filter(|buffer| buffer.name != name).map(|buffer| buffer.bytes.len()).sum();
-        if size.saturating_add(others) <= MOST_BYTES {
+        if size.saturating_add(others) <= SETTINGS.buffer_bytes {
             return Ok(());
         }
         let [size, others, most] =
-            [size, others, MOST_BYTES].map(|bytes| words::bytes(bytes as u64));
+            [size, others, SETTINGS.buffer_bytes].map(|bytes| words::bytes(bytes as u64));
         Err(Diagnostic::error(
             "limit-exceeded",
             format!("`{name}` would take {size}, and all buffers together may take {most}"),
         )
-        .because(format!("the other buffers take {others}"))
+        .because(format!("the other buffers take {others}; {BUFFER_MIB} sets the limit"))
         .help("make it smaller; `%who` lists the buffers, and `%reset` frees them"))
     }
 

@@ -6,10 +6,12 @@ mod devices;
 mod expect;
 mod export;
 pub mod help;
+mod hint;
 mod launch;
 mod layout;
 mod reset;
 mod show;
+mod solution;
 mod time;
 mod trace;
 mod who;
@@ -40,6 +42,8 @@ pub const ALL: &[Directive] = &[
     device::DIRECTIVE,
     who::DIRECTIVE,
     reset::DIRECTIVE,
+    hint::DIRECTIVE,
+    solution::DIRECTIVE,
     help::DIRECTIVE,
 ];
 

@@ -4,6 +4,7 @@ mod arguments;
 mod checker;
 mod mismatch;
 mod record;
+mod time_limit;
 mod trace;
 mod watch;
 
@@ -13,7 +14,7 @@ pub use record::History;
 
 use crate::Bench;
 use crate::programs::Program;
-use crate::running::{Running, interrupted};
+use crate::running::Running;
 use arguments::Bound;
 use checker::Check;
 use clbook_device::{Job, Kernel, Memory, Outcome, Purpose, Stop};
@@ -92,11 +93,11 @@ impl Prepared<'_> {
     }
 
     /// Why the device gave no result.
-    fn failure(&self, stop: Stop) -> Diagnostic {
+    fn failure(&self, stop: Stop, running: &Running) -> Diagnostic {
         let name = &self.kernel.name;
         let how = match stop {
             Stop::Cancelled => {
-                return interrupted(&format!("the launch of `{name}`"))
+                return time_limit::halted(&format!("the launch of `{name}`"), running)
                     .at(self.launch.call_span.clone());
             }
             Stop::Refused(failure) if !failure.is_fault() => {
@@ -164,6 +165,11 @@ impl Bench {
     /// Runs a launch on the device and, at the same time, on the checker.
     pub fn launch(&mut self, launch: &Launch, running: &mut Running) -> Result<()> {
         let prepared = self.prepare(launch, running)?;
+        time_limit::within(running, |running| self.run_checked(prepared, running))
+    }
+
+    fn run_checked(&mut self, prepared: Prepared, running: &mut Running) -> Result<()> {
+        let launch = prepared.launch;
         let (device, client) = self.hardware.device(running)?;
         let (check_job, interrupt) = (prepared.job(Purpose::Check), running.interrupt.clone());
         let (checker, wish) = (&mut self.checker, launch.check);
@@ -177,7 +183,9 @@ impl Bench {
         running.status(None);
         let findings = prepared.findings(&check);
         let outcome = match result {
-            Ok(_) if running.interrupt.is_raised() => return Err(prepared.failure(Stop::Cancelled)),
+            Ok(_) if running.interrupt.is_raised() => {
+                return Err(prepared.failure(Stop::Cancelled, running));
+            }
             Ok(outcome) => outcome,
             Err(stop) => {
                 return Err(report_failure(
@@ -232,10 +240,12 @@ impl Bench {
     pub fn time(&mut self, launch: &Launch, running: &mut Running) -> Result<Vec<u64>> {
         let prepared = self.prepare(launch, running)?;
         let (_, client) = self.hardware.device(running)?;
-        let result = client
-            .run(prepared.job(Purpose::Time), &mut DeviceWatch::new(running, &launch.kernel, None));
-        running.status(None);
-        let outcome = result.map_err(|stop| prepared.failure(stop))?;
+        let outcome = time_limit::within(running, |running| {
+            let mut watch = DeviceWatch::new(running, &launch.kernel, None);
+            let result = client.run(prepared.job(Purpose::Time), &mut watch);
+            running.status(None);
+            result.map_err(|stop| prepared.failure(stop, running))
+        })?;
         outcome.overrun.map_or(Ok(outcome.nanoseconds), |overrun| Err(prepared.overrun(overrun)))
     }
 }
@@ -250,7 +260,7 @@ fn report_failure(
     running: &mut Running,
 ) -> Diagnostic {
     let is_stuck = stop == Stop::Cancelled && !running.interrupt.is_raised();
-    let failure = prepared.failure(stop);
+    let failure = prepared.failure(stop, running);
     let mut errors: Vec<Diagnostic> = findings.into_iter().filter(Diagnostic::is_error).collect();
     if let Some(cause) = errors.pop_if(|_| is_stuck) {
         return cause.because(

@@ -7,12 +7,14 @@ mod buffers;
 mod completeness;
 mod contents;
 mod directives;
+mod exercises;
 mod hardware;
 mod launch;
 mod layouts;
 mod programs;
 mod running;
 mod rust_cells;
+mod settings;
 mod sycl_cells;
 
 use buffers::Buffers;
@@ -23,6 +25,7 @@ use clbook_report::{
 use clbook_rust::Rust;
 use clbook_source::Piece;
 use clbook_sycl::{Program, Sycl};
+use exercises::Exercises;
 use hardware::Hardware;
 use launch::{Checker, History};
 use programs::Programs;
@@ -34,7 +37,10 @@ pub struct Notebook {
     bench: Bench,
     rust: Rust,
     sycl: Sycl,
+    exercises: Exercises,
     interrupt: Interrupt,
+    /// About the settings. The first cell shows them.
+    complaints: Vec<Diagnostic>,
 }
 
 /// The OpenCL side of a notebook, which directives and Rust cells share.
@@ -57,10 +63,14 @@ impl Notebook {
             buffers,
             history,
         };
-        Notebook { bench, rust, sycl: Sycl::default(), interrupt }
+        let (sycl, exercises) = Default::default();
+        let complaints = settings::SETTINGS.complaints.clone();
+        Notebook { bench, rust, sycl, exercises, interrupt, complaints }
     }
 
     fn run(&mut self, source: &Arc<Source>, running: &mut Running) -> Result<()> {
+        self.complaints.drain(..).for_each(|complaint| running.report(complaint));
+        self.exercises.notice(&source.text);
         let piece = |code| Piece { source: source.clone(), code };
         let directives = match cell::parse(source, &directives::names())? {
             Cell::Program { options, body } => {

@@ -1,17 +1,16 @@
 //! What a cell produces, as plain data, and the two traits that join a language to a front end.
 
 mod diagnostic;
+mod interrupt;
 mod output;
 mod render;
 mod source;
 pub mod words;
 
 pub use diagnostic::{Diagnostic, Result, Severity};
+pub use interrupt::Interrupt;
 pub use output::{Bundle, Output, Stream};
 pub use source::{Source, Span};
-
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Where a running cell's outputs go.
 pub trait Frontend {
@@ -56,22 +55,4 @@ pub struct Completion {
     pub text: String,
     pub kind: String,
     pub signature: String,
-}
-
-/// The user's wish to stop the running cell. Whatever waits, polls it.
-#[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<AtomicBool>);
-
-impl Interrupt {
-    pub fn raise(&self) {
-        self.0.store(true, Ordering::SeqCst);
-    }
-
-    pub fn clear(&self) {
-        self.0.store(false, Ordering::SeqCst);
-    }
-
-    pub fn is_raised(&self) -> bool {
-        self.0.load(Ordering::SeqCst)
-    }
 }

@@ -1,11 +1,12 @@
 //! Running a launch on the checker, within its budget.
 
+use crate::settings::SETTINGS;
 use clbook_device::checker::{BUILD_OPTIONS, Oclgrind};
 use clbook_device::{Client, Job, Outcome, Stop, Watch};
 use clbook_diagnosis::checker::Log;
 use clbook_diagnosis::launch::Printed;
 use clbook_diagnosis::work_size;
-use clbook_report::{Diagnostic, Interrupt, Stream};
+use clbook_report::{Diagnostic, Interrupt, Stream, words};
 use std::time::{Duration, Instant};
 
 /// Of processor time, so that a busy machine checks the same launches as an idle one.
@@ -16,9 +17,12 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const MOST_ITEMS: usize = 1 << 17;
 /// The search for races keeps about 50 bytes for each byte of the buffers.
 const MOST_BYTES: usize = 4 << 20;
-/// Even with `check=on`.
-const MOST_BYTES_ON_REQUEST: usize = 64 << 20;
 const KEPT_OUTPUT: usize = 1 << 20;
+
+/// Even with `check=on`. The search then takes about as much memory as the buffers may.
+fn most_bytes_on_request() -> usize {
+    (SETTINGS.buffer_bytes / 32).max(MOST_BYTES)
+}
 
 pub struct Checker {
     oclgrind: Option<(Oclgrind, Client)>,
@@ -77,7 +81,7 @@ impl Checker {
         let (oclgrind, client) = match (&mut self.oclgrind, wish) {
             (_, Some(false)) => return Check::skipped(Excuse::Declined),
             (None, _) => return Check::skipped(Excuse::Absent),
-            _ if bytes > MOST_BYTES_ON_REQUEST => return Check::skipped(Excuse::TooMuchMemory),
+            _ if bytes > most_bytes_on_request() => return Check::skipped(Excuse::TooMuchMemory),
             (_, None) if bytes > MOST_BYTES || work_size::total(&job.global) > MOST_ITEMS => {
                 return Check::skipped(Excuse::TooBig);
             }
@@ -94,6 +98,8 @@ impl Checker {
 
     /// The note that keeps silence from standing for "not checked".
     pub fn note(&mut self, excuse: Excuse) -> Option<Diagnostic> {
+        let most = words::bytes(most_bytes_on_request() as u64);
+        let too_much = format!("not checked: the checker takes {most} of buffers at most");
         let (message, help) = match excuse {
             Excuse::Absent if std::mem::replace(&mut self.has_told_of_absence, true) => {
                 return None;
@@ -111,10 +117,7 @@ impl Checker {
                 "not checked to the end: the checker's half second ran out",
                 "add `check=on` to wait for it",
             ),
-            Excuse::TooMuchMemory => (
-                "not checked: the checker takes 64 MiB of buffers at most",
-                "try the kernel on smaller ones",
-            ),
+            Excuse::TooMuchMemory => (&*too_much, "try the kernel on smaller ones"),
             Excuse::Unsupported => (
                 "not checked: this kernel uses something that the checker lacks",
                 "the result is the device's",

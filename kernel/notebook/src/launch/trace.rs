@@ -1,8 +1,7 @@
 //! Running a launch on the checker with the trace plug-in, and choosing what to draw of it.
 
-use super::Prepared;
+use super::{Prepared, time_limit};
 use crate::Bench;
-use crate::hardware::stopped;
 use crate::running::Running;
 use clbook_device::checker::{BUILD_OPTIONS, Oclgrind};
 use clbook_device::{Binding, Purpose, Stop, Watch};
@@ -44,7 +43,11 @@ impl Bench {
         let plugin = plugin::find_or_build(&oclgrind.library, &running.interrupt);
         running.check_interrupt()?;
         let plugin = plugin?;
-        let mut record = |only| record(&prepared, oclgrind, &plugin, only, running);
+        let mut record = |only| {
+            time_limit::within(running, |running| {
+                record(&prepared, oclgrind, &plugin, only, running)
+            })
+        };
         let whole = if items <= MOST_ITEMS_RUN { record(None)? } else { None };
         let (trace, log) = match whole {
             Some(whole) => whole,
@@ -167,7 +170,9 @@ fn record(
     running.status(None);
     match result {
         _ if recorder.is_full() => return Ok(None),
-        Err(Stop::Cancelled) if !log.gave_up => return Err(stopped(Stop::Cancelled, "the trace")),
+        Err(Stop::Cancelled) if !log.gave_up => {
+            return Err(time_limit::halted("the trace", running));
+        }
         Ok(_) if !log.gave_up => {}
         _ => {
             return Err(Diagnostic::error(
