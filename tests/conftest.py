@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from client import SYCL_CXX, Kernel, register, start_kernel
+from client import ROOT, SYCL_CXX, Kernel, register, start_kernel
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
@@ -39,6 +39,8 @@ def jupyter_path(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
     path = register(home)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JUPYTER_PATH", str(path))
+        # Turns off the JupyterLab extensions that nbgrader brings, which learners do not have.
+        patch.setenv("JUPYTER_CONFIG_PATH", str(ROOT / "tests" / "jupyter"))
         for name in ("CONFIG", "DATA", "RUNTIME"):
             patch.setenv(f"JUPYTER_{name}_DIR", str(home / name.lower()))
         yield path
