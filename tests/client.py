@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from queue import Empty
 from typing import Any, Literal
 
 import psutil
+import zmq
 from jupyter_client.blocking.client import BlockingKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
@@ -223,11 +224,37 @@ class Kernel:
             self._replies[parent_id(message)] = message
         return self._replies.pop(msg_id)
 
+    @contextmanager
+    def connect(self, channel: str, kind: int = zmq.DEALER) -> Iterator[zmq.Socket[bytes]]:
+        """A socket of its own on one of the kernel's channels."""
+        info = self.manager.get_connection_info()
+        separator = ":" if info["transport"] == "tcp" else "-"
+        port = getattr(self.manager, f"{channel}_port")
+        with zmq.Context() as context, context.socket(kind) as socket:
+            socket.linger = 0
+            socket.rcvtimeo = TIMEOUT * 1000
+            socket.connect(f"{info['transport']}://{info['ip']}{separator}{port}")
+            yield socket
+
+    def unread(self) -> list[Message]:
+        """What has been published for cells that had ended, or that were never sent."""
+        published = [message for messages in self._published.values() for message in messages]
+        return [message for message in published if message["msg_type"] != "status"]
+
     def processes(self) -> list[psutil.Process]:
         """The kernel's process, then all its descendants."""
         assert isinstance(self.manager.provisioner, LocalProvisioner)
         root = psutil.Process(self.manager.provisioner.pid)
         return [root, *root.children(recursive=True)]
+
+    def workers(self) -> list[psutil.Process]:
+        """The processes that hold a driver or the checker."""
+        found = []
+        for process in self.processes()[1:]:
+            with suppress(psutil.NoSuchProcess):
+                if process.cmdline()[1:] == ["worker"]:
+                    found.append(process)
+        return found
 
     def wait_for_spin(self) -> None:
         """Wait until a process of the kernel's has burnt more CPU time than any build takes."""
@@ -287,10 +314,13 @@ def start_kernel(
     cwd: Path | None = None,
     transport: Transport = "tcp",
     jupyter_path: Path | None = None,
+    name: str = "clbook",
+    wrapper: Sequence[str] = (),
 ) -> Iterator[Kernel]:
     """Start a kernel, with `env` added to this process's environment, and stop it afterwards.
 
-    The kernelspec is the one in `jupyter_path`, or else a temporary one for BINARY.
+    The kernelspec is the one in `jupyter_path`, or else a temporary one for BINARY. `wrapper` is a
+    command that ends by executing its arguments, which are the kernel's.
     """
     with ExitStack() as cleanup:
         # Not under pytest's long paths: an ipc socket's address holds about 100 bytes.
@@ -300,12 +330,14 @@ def start_kernel(
             cwd.mkdir()
         kernels = (jupyter_path or register(scratch)) / "kernels"
         manager = KernelManager(
-            kernel_name="clbook",
+            kernel_name=name,
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(kernels)]),
             connection_file=str(scratch / "connection.json"),
             transport=transport,
             ip=str(scratch / "socket") if transport == "ipc" else "127.0.0.1",
         )
+        assert manager.kernel_spec
+        manager.kernel_spec.argv[:0] = wrapper
         manager.start_kernel(env={**os.environ, **(env or {})}, cwd=str(cwd))
         cleanup.callback(_stop, manager)
         client = manager.blocking_client()

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -12,18 +11,6 @@ from jupyter_client.session import Session
 
 from cells import ENDLESS, HAZARDS, HELLO, HELLO_LINES
 from client import BINARY, TIMEOUT, has_ended, parent_id, wait_until
-
-
-@contextmanager
-def connect(kernel, channel, kind=zmq.DEALER):
-    """A socket of its own on one of the kernel's channels."""
-    info = kernel.manager.get_connection_info()
-    separator = ":" if info["transport"] == "tcp" else "-"
-    with zmq.Context() as context, context.socket(kind) as socket:
-        socket.linger = 0
-        socket.rcvtimeo = TIMEOUT * 1000
-        socket.connect(f"{info['transport']}://{info['ip']}{separator}{info[f'{channel}_port']}")
-        yield socket
 
 
 def ask(kernel, socket, msg_type, content):
@@ -37,12 +24,12 @@ def ask(kernel, socket, msg_type, content):
 
 
 def request(kernel, channel, msg_type, content):
-    with connect(kernel, channel) as socket:
+    with kernel.connect(channel) as socket:
         return ask(kernel, socket, msg_type, content)
 
 
 def heartbeat(kernel, payload):
-    with connect(kernel, "hb", zmq.REQ) as socket:
+    with kernel.connect("hb", zmq.REQ) as socket:
         socket.send(payload)
         return socket.recv()
 
@@ -183,7 +170,7 @@ def test_optional_fields_may_be_left_out(kernel):
 
 @pytest.mark.parametrize("key", [b"another key", b""], ids=["wrong key", "unsigned"])
 def test_a_badly_signed_message_is_dropped_and_runs_nothing(kernel, key):
-    with connect(kernel, "shell") as socket:
+    with kernel.connect("shell") as socket:
         Session(key=key).send(socket, "execute_request", {"code": "%buffer int forged[1]"})
         # One socket keeps its order, so this reply would come second had the first been served.
         reply = ask(kernel, socket, "execute_request", {"code": "%show forged"})
@@ -191,7 +178,7 @@ def test_a_badly_signed_message_is_dropped_and_runs_nothing(kernel, key):
 
 
 def test_a_badly_signed_shutdown_is_dropped(kernel):
-    with connect(kernel, "control") as socket:
+    with kernel.connect("control") as socket:
         Session(key=b"another key").send(socket, "shutdown_request", {"restart": False})
         assert ask(kernel, socket, "kernel_info_request", {})["status"] == "ok"
 
@@ -221,7 +208,7 @@ def test_a_malformed_request_gets_an_error_reply(kernel, channel, msg_type, cont
 def test_frames_that_are_no_message_are_ignored(kernel, channel):
     session = kernel.client.session
     headless = [b"not json", b"{}", b"{}", b"{}"]
-    with connect(kernel, channel) as socket:
+    with kernel.connect(channel) as socket:
         socket.send_multipart([b"no delimiter"])
         socket.send_multipart([b"<IDS|MSG>", b"too few"])
         socket.send_multipart([b"<IDS|MSG>", session.sign(headless), *headless])
@@ -230,7 +217,7 @@ def test_frames_that_are_no_message_are_ignored(kernel, channel):
 
 def test_a_client_may_leave_before_its_reply(kernel):
     kernel.ok(HAZARDS)
-    with connect(kernel, "shell") as socket:
+    with kernel.connect("shell") as socket:
         content = {"code": ENDLESS, "stop_on_error": False}
         sent = kernel.client.session.send(socket, "execute_request", content)
         msg_id = sent["header"]["msg_id"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cells import HELLO, HELLO_LINES
+from cells import HAZARDS, HELLO, HELLO_LINES
 
 
 def test_variables_and_items_persist(kernel):
@@ -159,16 +159,24 @@ def test_opencl3_needs_no_dep_and_its_printf_is_captured(kernel):
 
 def test_an_endless_rust_loop_can_be_interrupted(kernel):
     kernel.ok("%buffer int survivor[3] = iota")
+    kernel.ok(":clear")
+    kernel.ok("let doomed = 1;")
     msg_id = kernel.submit(
         'println!("started");\nwhile std::hint::black_box(true) {}', stop_on_error=False
     )
     kernel.wait_for_stdout(msg_id, "started")
     kernel.manager.interrupt_kernel()
-    assert kernel.finish(msg_id).ename == "interrupted"
+    assert "`doomed`" in kernel.finish(msg_id).diagnostic("interrupted").message
     assert kernel.ok('cl::get::<i32>("survivor")?.read()?').result == "[0, 1, 2]"
 
 
-def test_a_rust_crash_keeps_the_buffers(kernel):
-    kernel.ok("%buffer int survivor[3] = iota")
-    kernel.fails("std::process::abort();", "rust-crash")
-    assert kernel.ok('cl::get::<i32>("survivor")?.read()?').result == "[0, 1, 2]"
+@pytest.mark.parametrize(
+    "crash", ["std::process::abort();", "unsafe { *std::hint::black_box(8 as *mut u8) = 1 };"]
+)
+def test_a_rust_crash_keeps_kernels_and_buffers_and_names_the_lost_variables(kernel, crash):
+    kernel.ok(HAZARDS)
+    kernel.ok('let (first, second) = (1, String::from("two"));')
+    assert "`first` and `second`" in kernel.fails(crash, "rust-crash").message
+    kernel.ok("%launch twice(data) global=1000")
+    assert kernel.ok('cl::get::<i32>("data")?.read()?[999]').result == "1998"
+    assert "first" not in kernel.ok("%who").text

@@ -11,7 +11,7 @@ struct Trial {
     passes: fn(&str, &[Diagnostic]) -> bool,
 }
 
-const TRIALS: [Trial; 5] = [
+const TRIALS: [Trial; 6] = [
     Trial { part: "OpenCL devices", cell: "%devices", passes: |_, found| found.is_empty() },
     Trial {
         part: "a kernel that computes and prints",
@@ -33,6 +33,12 @@ const TRIALS: [Trial; 5] = [
         part: "Rust cells",
         cell: "cl::buffer(\"r\", &[6, 7])?.read()?.iter().product::<i32>()",
         passes: |shown, _| shown.contains("42"),
+    },
+    // This also compiles opencl3 into the user's cache, so that no lesson waits for that.
+    Trial {
+        part: "opencl3 in Rust cells",
+        cell: "!opencl3::platform::get_platforms()?.is_empty()",
+        passes: |shown, _| shown.contains("true"),
     },
 ];
 

@@ -8,10 +8,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// For every process that loads a driver, unless the user has set them.
-/// PoCL 3.1 miscompiles some correct loops when it specialises a kernel for its work-group size.
+/// For a process other than a worker that loads a driver, unless the user has set them.
 pub fn driver_settings() -> Vec<(OsString, OsString)> {
-    let unset = [("POCL_WORK_GROUP_SPECIALIZATION", "0")]
+    let unset = [(crate::worker::specialisation::VARIABLE, "0")]
         .into_iter()
         .filter(|(name, _)| std::env::var_os(name).is_none());
     unset.map(|(name, value)| (name.into(), value.into())).collect()
@@ -55,12 +54,10 @@ impl Catalogue {
         // With no file to go by, the loader may still know of a driver.
         let drivers = if files.is_empty() { vec![None] } else { files.iter().map(Some).collect() };
         for (number, file) in drivers.into_iter().enumerate() {
-            let mut environment = driver_settings();
-            environment.extend(
-                file.map(|file| {
+            let environment: Vec<(OsString, OsString)> =
+                Vec::from_iter(file.map(|file| {
                     (VENDORS.into(), folder_for(file, number, folders.as_ref()).into())
-                }),
-            );
+                }));
             let (mut client, start) = (Client::new(environment.clone()), Instant::now());
             let found = client.devices(&mut || start.elapsed() < PATIENCE);
             let first = catalogue.devices.len();

@@ -1,18 +1,22 @@
 //! The worker process. Its stdin is a socket to the kernel, and its stdout is the device's alone.
 
 mod allocation;
+mod built_ins;
+mod compiler;
 mod images;
 mod info;
 mod programs;
 mod run;
+pub(crate) mod specialisation;
 
-use crate::ClFailure;
 use crate::messages::{Reply, Request};
+use crate::{ClFailure, Purpose};
 use clbook_process::frame;
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, ClError};
 use programs::Programs;
+use specialisation::Specialisation;
 use std::os::unix::net::UnixStream;
 
 /// The argument that makes the `clbook` program call [`main`].
@@ -40,11 +44,13 @@ impl Session {
         #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
         let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE);
         let queue = queue.map_err(during("clCreateCommandQueue"))?;
-        Ok(Session { context, queue, programs: Programs::default() })
+        Ok(Session { programs: Programs::new(&context), context, queue })
     }
 }
 
 pub fn main() -> std::io::Result<()> {
+    // SAFETY: the next line starts the first thread.
+    let specialisation = unsafe { Specialisation::off() };
     let link = clbook_process::link_to_parent()?;
     let mut session = Err(during("clCreateContext")(CL_DEVICE_NOT_FOUND));
     loop {
@@ -52,15 +58,18 @@ pub fn main() -> std::io::Result<()> {
         let reply = match (frame::decode(&body)?, &mut session) {
             (Request::Devices, _) => info::describe_all().map(Reply::Devices),
             (Request::Open(index), _) => {
-                session =
-                    Session::open(index).inspect(|session| programs::warm_up(&session.context));
+                session = Session::open(index);
                 continue;
             }
             (_, Err(failure)) => Err(failure.clone()),
             (Request::Build(code), Ok(session)) => {
                 Ok(Reply::Built(session.programs.build(&session.context, &code)))
             }
-            (Request::Run(job), Ok(session)) => run::run(session, &job, &link).map(Reply::Ran),
+            (Request::Run(job), Ok(session)) => {
+                // SAFETY: each request waits for all that it enqueued.
+                unsafe { specialisation.set(job.purpose == Purpose::Time) };
+                run::run(session, &job, &link).map(Reply::Ran)
+            }
         };
         reply_with(&link, &reply.unwrap_or_else(Reply::Refused))?;
     }

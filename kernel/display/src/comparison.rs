@@ -6,12 +6,12 @@ use clbook_language::Buffer;
 use clbook_report::{Bundle, words};
 
 /// Up to this many elements, the right ones are shown too.
-const MOST_ROWS: usize = 16;
+pub const MOST_ROWS: usize = 16;
 
-pub fn show(actual: &Buffer, expected: &Buffer, wrong: &[usize]) -> Bundle {
+/// `wrong` holds the first [`MOST_ROWS`] of the `count` wrong elements.
+pub fn show(actual: &Buffer, expected: &Buffer, wrong: &[usize], count: usize) -> Bundle {
     let all: Vec<usize> = (0..actual.count().min(MOST_ROWS)).collect();
-    let shown =
-        if actual.count() <= MOST_ROWS { &all } else { &wrong[..wrong.len().min(MOST_ROWS)] };
+    let shown = if actual.count() <= MOST_ROWS { &all } else { wrong };
     let row = |&index: &usize| {
         let value = Entry::from(actual.format(index));
         let (value, verdict) = match wrong.binary_search(&index) {
@@ -26,7 +26,7 @@ pub fn show(actual: &Buffer, expected: &Buffer, wrong: &[usize]) -> Bundle {
         ]
     };
     let heading = ["", "actual", "expected", ""].map(Entry::heading).to_vec();
-    let footer = match wrong.len().saturating_sub(MOST_ROWS) {
+    let footer = match count - wrong.len() {
         0 => String::new(),
         more => format!("and {} more wrong", words::number(more)),
     };

@@ -13,13 +13,13 @@ const SHADES: &[u8] = b" .:-=+*#%@";
 
 /// The elements of a view in rows. One of a single dimension is folded into a square.
 pub struct Raster<'a> {
-    view: &'a View<'a>,
+    view: &'a View,
     pub width: usize,
     pub height: usize,
 }
 
 impl<'a> Raster<'a> {
-    pub fn new(view: &'a View<'a>) -> Self {
+    pub fn new(view: &'a View) -> Self {
         let width = if view.is_2d() {
             view.columns.len()
         } else {

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 const MOST_PANELS: usize = 8;
 
 pub struct Series<'a> {
-    pub view: &'a View<'a>,
+    pub view: &'a View,
     leaf: Leaf,
     /// The least and greatest finite values, if there is one.
     pub range: Option<(f64, f64)>,
@@ -17,7 +17,7 @@ pub struct Series<'a> {
 }
 
 impl<'a> Series<'a> {
-    pub fn new(view: &'a View<'a>, leaf: Leaf) -> Self {
+    pub fn new(view: &'a View, leaf: Leaf) -> Self {
         let mut series = Series { view, leaf, range: None, not_finite: 0 };
         for index in view.indices() {
             let x = series.at(index);

@@ -216,12 +216,12 @@ impl Buffer {
         &self,
         other: &Buffer,
         same: impl Fn(Scalar, Number, Number) -> bool,
-    ) -> Vec<usize> {
+    ) -> impl Iterator<Item = usize> {
         let (ours, theirs) = (self.element.leaves(), other.element.leaves());
-        let differs = |&index: &usize| {
+        let differs = move |&index: &usize| {
             std::iter::zip(&ours, &theirs)
                 .any(|(a, b)| !same(a.scalar, self.read(index, a), other.read(index, b)))
         };
-        (0..self.count().min(other.count())).filter(differs).collect()
+        (0..self.count().min(other.count())).filter(differs)
     }
 }

@@ -5,8 +5,8 @@ use clbook_report::{Diagnostic, Result, Span, words};
 use std::ops::Range;
 
 #[derive(Clone)]
-pub struct View<'a> {
-    pub buffer: &'a Buffer,
+pub struct View {
+    pub buffer: Buffer,
     /// `0..1` for a buffer of one dimension.
     pub rows: Range<usize>,
     pub columns: Range<usize>,
@@ -16,15 +16,22 @@ pub struct View<'a> {
     offset: usize,
 }
 
-impl<'a> View<'a> {
-    pub fn whole(buffer: &'a Buffer) -> Self {
+impl View {
+    pub fn whole(buffer: &Buffer) -> Self {
         let width = buffer.columns.unwrap_or(buffer.count());
         let (rows, columns) = (0..buffer.count() / width, 0..width);
-        View { buffer, rows, columns, ty: buffer.element.clone(), path: String::new(), offset: 0 }
+        View {
+            buffer: buffer.clone(),
+            rows,
+            columns,
+            ty: buffer.element.clone(),
+            path: String::new(),
+            offset: 0,
+        }
     }
 
     /// Reads what follows the buffer's name.
-    pub fn parse(buffer: &'a Buffer, parser: &mut Parser) -> Result<Self> {
+    pub fn parse(buffer: &Buffer, parser: &mut Parser) -> Result<Self> {
         let mut view = View::whole(buffer);
         if parser.eat("[") {
             if buffer.columns.is_some() {

@@ -1,5 +1,6 @@
 //! The notebook's buffers, by name.
 
+use crate::heavy;
 use crate::settings::{BUFFER_MIB, SETTINGS};
 use clbook_language::Buffer;
 use clbook_report::{Diagnostic, Result, words};
@@ -25,28 +26,40 @@ impl Buffers {
         })
     }
 
+    pub fn room_for(&self, name: &str) -> Room {
+        let others = self.all().filter(|buffer| buffer.name != name);
+        Room { name: name.to_owned(), others: others.map(|buffer| buffer.bytes.len()).sum() }
+    }
+
+    pub fn put(&mut self, buffer: Buffer) {
+        self.0.insert(buffer.name.clone(), buffer);
+    }
+}
+
+/// What the other buffers leave for one.
+pub struct Room {
+    name: String,
+    others: usize,
+}
+
+impl Room {
     /// Asked before the bytes are made, so that an absurd size costs nothing.
-    pub fn check_room(&self, name: &str, size: usize) -> Result<()> {
+    pub fn check(&self, size: usize) -> Result<()> {
+        let name = &self.name;
         if size == 0 {
             return Err(Diagnostic::error("bad-value", "a buffer cannot be empty")
                 .help("give it at least one element"));
         }
-        let others: usize =
-            self.all().filter(|buffer| buffer.name != name).map(|buffer| buffer.bytes.len()).sum();
-        if size.saturating_add(others) <= SETTINGS.buffer_bytes {
-            return Ok(());
+        if size.saturating_add(self.others) <= SETTINGS.buffer_bytes {
+            return heavy::check_memory(&format!("`{name}`"), size);
         }
         let [size, others, most] =
-            [size, others, SETTINGS.buffer_bytes].map(|bytes| words::bytes(bytes as u64));
+            [size, self.others, SETTINGS.buffer_bytes].map(|bytes| words::bytes(bytes as u64));
         Err(Diagnostic::error(
             "limit-exceeded",
             format!("`{name}` would take {size}, and all buffers together may take {most}"),
         )
         .because(format!("the other buffers take {others}; {BUFFER_MIB} sets the limit"))
         .help("make it smaller; `%who` lists the buffers, and `%reset` frees them"))
-    }
-
-    pub fn put(&mut self, buffer: Buffer) {
-        self.0.insert(buffer.name.clone(), buffer);
     }
 }

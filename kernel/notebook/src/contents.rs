@@ -1,6 +1,7 @@
 //! A buffer from the values or the file that a directive names.
 
 use crate::buffers::Buffers;
+use crate::heavy;
 use crate::running::Running;
 use clbook_language::{Buffer, Contents, Type, Value, Values};
 use clbook_load::Shape;
@@ -23,19 +24,21 @@ impl Declaration<'_> {
         buffers: &Buffers,
         running: &mut Running,
     ) -> Result<Buffer> {
-        let room =
-            |size| buffers.check_room(self.name, size).map_err(|error| error.at(self.at.clone()));
+        let (room, place) = (buffers.room_for(self.name), self.at.clone());
+        let room = move |size| room.check(size).map_err(|error| error.at(place.clone()));
         let (bytes, columns) = match contents {
             Some(Contents::File(path, at)) => {
-                let loaded = clbook_load::load(&path, &self.element, self.shape, &room)
-                    .map_err(|error| error.or_at(at))?;
+                let (file, element, shape) = (path.clone(), self.element.clone(), self.shape);
+                let load = move || clbook_load::load(&file, &element, shape, &room);
+                let loaded =
+                    heavy::run(usize::MAX, running, load).map_err(|error| error.or_at(at))?;
                 if !loaded.remarks.is_empty() {
                     running.say(format!("Loaded {path}, and {}.", loaded.remarks.join(", and ")));
                 }
                 (loaded.bytes, loaded.columns)
             }
-            Some(Contents::Values(values)) => self.written(Some(values), room)?,
-            None => self.written(None, room)?,
+            Some(Contents::Values(values)) => self.written(Some(values), room, running)?,
+            None => self.written(None, room, running)?,
         };
         Ok(Buffer {
             name: self.name.to_owned(),
@@ -49,6 +52,7 @@ impl Declaration<'_> {
         &self,
         values: Option<Values>,
         room: impl Fn(usize) -> Result<()>,
+        running: &Running,
     ) -> Result<(Vec<u8>, Option<usize>)> {
         let open = |message: &str| {
             Diagnostic::error("directive-syntax", message)
@@ -65,13 +69,17 @@ impl Declaration<'_> {
             (None, Some(Values::List(Value::List(items, _)))) => items.len(),
             (None, _) => return Err(open("only a list or a file can tell the length of a buffer")),
         };
-        let element = &self.element;
+        let element = self.element.clone();
         let row =
             columns.map_or(element.clone(), |columns| Type::Array(element.clone().into(), columns));
         let whole = Type::Array(row.into(), rows);
         room(whole.size())?;
-        let bytes =
-            values.map_or_else(|| Ok(vec![0; whole.size()]), |it| it.to_bytes(&whole, element))?;
+        let bytes = match values {
+            Some(values) => {
+                heavy::run(whole.size(), running, move || values.to_bytes(&whole, &element))?
+            }
+            None => vec![0; whole.size()],
+        };
         Ok((bytes, columns))
     }
 }

@@ -12,9 +12,9 @@ pub use arguments::signature;
 pub use checker::Checker;
 pub use record::History;
 
-use crate::Bench;
 use crate::programs::Program;
 use crate::running::Running;
+use crate::{Bench, heavy};
 use arguments::Bound;
 use checker::Check;
 use clbook_device::{Job, Kernel, Memory, Outcome, Purpose, Stop};
@@ -152,6 +152,9 @@ impl Bench {
             bound.integers.iter().find(|(_, value)| *value == items).map(|(name, _)| name.as_str());
         work_size::check(launch, &kernel, device, count)?;
         bound.check_fit(&kernel, device).map_err(placed)?;
+        let bytes: usize = bound.buffers.iter().map(|buffer| buffer.bytes.len()).sum();
+        // The reply in a vector that doubles as it grows, and the new contents that are read from it.
+        heavy::check_memory("this launch's copies of its buffers", 3 * bytes).map_err(placed)?;
         running.report_all(text.undefined_sampling(&bound.samplers))?;
         Ok(Prepared {
             launch,

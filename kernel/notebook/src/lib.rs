@@ -9,6 +9,7 @@ mod contents;
 mod directives;
 mod exercises;
 mod hardware;
+mod heavy;
 mod launch;
 mod layouts;
 mod programs;

@@ -1,15 +1,19 @@
 //! Messages between the kernel and its children: a length, then that many bytes.
 
+use postcard::ser_flavors::Size;
 use serde::{Deserialize, Serialize};
 use std::io::{self, Read, Write};
 
 pub(crate) const PREFIX: usize = size_of::<u64>();
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
-    let mut bytes = postcard::to_extend(message, vec![0; PREFIX]).expect("messages are plain data");
-    let length = (bytes.len() - PREFIX) as u64;
-    bytes[..PREFIX].copy_from_slice(&length.to_le_bytes());
-    bytes
+    let encode = || {
+        let length: usize = postcard::serialize_with_flavor(message, Size::default())?;
+        let mut bytes = Vec::with_capacity(PREFIX + length);
+        bytes.extend((length as u64).to_le_bytes());
+        postcard::to_io(message, bytes)
+    };
+    encode().expect("messages are plain data")
 }
 
 pub fn decode<'a, T: Deserialize<'a>>(body: &'a [u8]) -> io::Result<T> {

@@ -1,53 +1,53 @@
 //! evcxr's context, with `cl` and `opencl3` in scope.
 
-use clbook_rust_wire::{CompileError, Mark, Outcome, Reply};
+use crate::compiled::Compiled;
+use clbook_rust_wire::{CELLS, CompileError, Mark, Outcome, Reply};
 use evcxr::{CommandContext, CompilationError, Error, EvalContext};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// It also has evcxr allow `?` from the start, which would otherwise cost a cell a second compile.
 const PRELUDE: &str = "use cl::cell_eprintln as eprintln; Ok::<(), cl::Error>(())?;";
-/// The version that the kernel is built with, so that its source is on the machine already.
-const OPENCL3: &str = ":dep opencl3 = \"0.12\"";
 
 pub struct Evaluator {
     context: CommandContext,
-    /// The `:dep` line for the `cl` crate.
-    library: String,
+    /// The folder that holds the sources of `cl` and opencl3.
+    crates: PathBuf,
+    compiled: Compiled,
     has_opencl3: bool,
 }
 
 impl Evaluator {
     /// Called in an empty folder, so that evcxr reads no `evcxr.toml`, which can name a program to run.
-    pub fn new(library: &str, folder: &Path) -> Result<Self, Error> {
+    pub fn new(crates: &Path, folder: &Path) -> Result<Self, Error> {
+        let compiled = Compiled::new(crates, &std::env::current_dir()?.join(CELLS));
         let mut command = crate::runtime::command()?;
         command.current_dir(folder);
         let (context, _unused_outputs) = EvalContext::with_subprocess_command(command)?;
         std::env::set_current_dir(folder)?;
-        let library = format!(":dep cl = {{ path = {} }}", serde_json::Value::from(library));
-        let mut evaluator = Evaluator {
-            context: CommandContext::with_eval_context(context),
-            library,
-            has_opencl3: false,
-        };
-        evaluator.context.execute(&format!(":opt 1\n{}", crate::wrapper::commands()?))?;
-        evaluator.prepare("").map(|()| evaluator)
+        let mut context = CommandContext::with_eval_context(context);
+        context.execute(&format!(":opt 1\n{}", crate::wrapper::commands()?))?;
+        Ok(Evaluator { context, crates: crates.to_owned(), compiled, has_opencl3: false })
     }
 
-    /// `:clear` removes the prelude too. opencl3 takes seconds to compile, so it waits until it is named.
-    fn prepare(&mut self, code: &str) -> Result<(), Error> {
+    /// Adds what `code` needs, in one step, since each makes rust-analyzer start over. `:clear`
+    /// removes it again. opencl3 slows every compile a little, so it waits until it is named.
+    pub fn prepare(&mut self, code: &str) -> Result<(), Error> {
+        let dependency = |name: &str| {
+            let path = serde_json::Value::from(self.crates.join(name).to_string_lossy());
+            format!(":dep {name} = {{ path = {path} }}\n")
+        };
+        let mut missing = String::new();
         if !self.context.defined_item_names().any(|name| name == "eprintln") {
             self.has_opencl3 = false;
-            self.context.execute(&format!("{}\n{PRELUDE}", self.library))?;
+            missing = dependency("cl") + PRELUDE;
         }
-        let own_dependency = code.lines().any(|line| line.trim_start().starts_with(":dep opencl3"));
+        self.has_opencl3 |= code.lines().any(|line| line.trim_start().starts_with(":dep opencl3"));
         if code.contains("opencl3") && !self.has_opencl3 {
-            if !own_dependency {
-                self.context.execute(":offline 1")?;
-                let added = self.context.execute(OPENCL3);
-                self.context.execute(":offline 0")?;
-                added.or_else(|_| self.context.execute(OPENCL3))?;
-            }
+            let missing = dependency("opencl3") + &missing;
+            self.compiled.around(|| self.context.execute(&missing))?;
             self.has_opencl3 = true;
+        } else if !missing.is_empty() {
+            self.context.execute(&missing)?;
         }
         Ok(())
     }

@@ -6,17 +6,24 @@ use std::collections::HashMap;
 
 /// The name of the host's program. The process in which cells run has it too.
 pub const PROGRAM: &str = "clbook-rust-host";
+/// The folder, in the one where the host starts, in which evcxr compiles.
+pub const CELLS: &str = "cells";
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
+    /// Adds the crates that this code needs. Unlike a cell, that can go on after an interrupt.
+    Prepare(String),
     Evaluate(String),
-    Complete { code: String, cursor: usize },
+    Complete {
+        code: String,
+        cursor: usize,
+    },
     Describe(String),
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// evcxr has started, or says why it cannot. Sent unasked.
+    /// evcxr has started, or says why it cannot. Sent unasked, and in answer to `Prepare`.
     Ready(Result<(), String>),
     /// With the name and type of every variable that exists now.
     Evaluated(Outcome, Vec<(String, String)>),

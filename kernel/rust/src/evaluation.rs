@@ -17,6 +17,8 @@ use std::time::{Duration, Instant};
 /// After an interrupted request, the cell has this long to end by its `?` and keep its variables.
 const GRACE: Duration = Duration::from_millis(500);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+/// A wait for the host is explained once it has lasted this long.
+const NOTICE: Duration = Duration::from_millis(200);
 
 /// Returns the cell's errors, and the variables afterwards, which are `None` if the host has died.
 pub fn run(
@@ -65,7 +67,11 @@ struct State {
 
 impl Evaluation<'_> {
     fn follow(&mut self, host: &mut Host) -> Result<Reply, String> {
+        let mut notice_due = self.source.is_none().then(|| Instant::now() + NOTICE);
         loop {
+            if notice_due.take_if(|due| *due < Instant::now()).is_some() {
+                self.cell.status(Some("Getting Rust ready. That takes a few seconds…"));
+            }
             match host
                 .child
                 .wait(&[host.listener.as_fd()], &mut |stream, bytes| self.printed(stream, bytes))

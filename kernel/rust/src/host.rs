@@ -1,10 +1,9 @@
 //! Starting the Rust host, in a private folder of its own.
 
-use crate::{Cell, evaluation};
+use crate::{Cell, crates, evaluation};
 use clbook_process::{Child, Scratch};
 use clbook_report::{Diagnostic, Result, words};
-use clbook_rust_wire::{PROGRAM, Reply, Request};
-use include_dir::{Dir, include_dir};
+use clbook_rust_wire::{CELLS, PROGRAM, Reply, Request};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
@@ -12,10 +11,6 @@ use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../cl/src");
-const MANIFEST: &str =
-    "[package]\nname = \"cl\"\nversion = \"0.0.0\"\nedition = \"2024\"\n\n[workspace]\n";
 
 pub struct Host {
     pub child: Child,
@@ -68,9 +63,7 @@ impl Host {
         if !self.owes_reply {
             return Ok(());
         }
-        cell.status(Some("Starting Rust. The first Rust cell takes a few seconds…"));
         let reply = evaluation::wait(self, cell);
-        cell.status(None);
         let cause = match reply {
             Some(Reply::Ready(Err(cause))) => cause,
             Some(_) => {
@@ -85,21 +78,25 @@ impl Host {
         ))
     }
 
+    /// Has the crates that `code` needs added. A host that dies is left for the next request to find.
+    pub fn prepare(&mut self, code: &str, cell: &mut dyn Cell) -> Result<()> {
+        self.send(&Request::Prepare(code.to_owned()));
+        self.owes_reply = evaluation::wait(self, cell).is_none() && cell.is_interrupted();
+        if self.owes_reply { Err(crate::errors::interrupted(&[])) } else { Ok(()) }
+    }
+
     fn spawn(program: &Path, path: OsString) -> io::Result<Host> {
         let scratch = Scratch::new()?;
-        let library = scratch.path().join("cl");
-        fs::create_dir_all(library.join("src"))?;
-        LIBRARY.extract(library.join("src"))?;
-        fs::write(library.join("Cargo.toml"), MANIFEST)?;
+        let crates = crates::unpack(scratch.path())?;
         let folder = File::open(scratch.path())?;
         let socket = format!("/proc/{}/fd/{}/socket", std::process::id(), folder.as_raw_fd());
         let listener = UnixListener::bind(&socket)?;
         listener.set_nonblocking(true)?;
         let mut command = Command::new(program);
-        command.arg(library).arg(std::env::current_dir()?).current_dir(scratch.path());
+        command.arg(crates).arg(std::env::current_dir()?).current_dir(scratch.path());
         command.env("PATH", path).env(cl::wire::SOCKET_VARIABLE, socket);
         command
-            .env("EVCXR_TMPDIR", scratch.path().join("cells"))
+            .env("EVCXR_TMPDIR", scratch.path().join(CELLS))
             .env("EVCXR_CONFIG_DIR", scratch.path());
         command.env("TMPDIR", scratch.path()).envs(clbook_device::driver_settings());
         Ok(Host {
@@ -120,7 +117,7 @@ impl Host {
 
     /// The file that evcxr last compiled.
     pub fn generated_code(&self) -> String {
-        fs::read_to_string(self.scratch.path().join("cells/src/lib.rs")).unwrap_or_default()
+        fs::read_to_string(self.scratch.path().join(CELLS).join("src/lib.rs")).unwrap_or_default()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Rust cells: the kernel's side of the Rust host, which is evcxr in a process of its own.
 
+mod crates;
 mod errors;
 mod evaluation;
 mod host;
@@ -41,7 +42,7 @@ impl Rust {
 
     /// Returns the errors that ended the cell.
     pub fn evaluate(&mut self, source: &Arc<Source>, cell: &mut dyn Cell) -> Vec<Diagnostic> {
-        let host = match ready(&mut self.host, cell) {
+        let host = match ready(&mut self.host, &source.text, cell) {
             Ok(host) => host,
             Err(error) => {
                 self.variables.retain(|_| self.host.is_some());
@@ -58,7 +59,7 @@ impl Rust {
 
     /// An answer that comes too late is dropped before the next request.
     fn consult(&mut self, request: &Request, cell: &mut dyn Cell) -> Option<Reply> {
-        let host = ready(&mut self.host, cell).ok()?;
+        let host = ready(&mut self.host, "", cell).ok()?;
         host.send(request);
         let reply = evaluation::wait(host, cell);
         host.owes_reply = reply.is_none();
@@ -92,10 +93,12 @@ impl Rust {
     }
 }
 
-/// A host that waits for a request. One that is interrupted as it gets there goes on doing so.
-fn ready<'a>(slot: &'a mut Option<Host>, cell: &mut dyn Cell) -> Result<&'a mut Host> {
+/// A host that can take `code`. One that is interrupted as it gets there goes on doing so.
+fn ready<'a>(slot: &'a mut Option<Host>, code: &str, cell: &mut dyn Cell) -> Result<&'a mut Host> {
     let mut host = slot.take().map_or_else(Host::start, Ok)?;
-    match host.catch_up(cell) {
+    let prepared = host.catch_up(cell).and_then(|()| host.prepare(code, cell));
+    cell.status(None);
+    match prepared {
         Ok(()) => Ok(slot.insert(host)),
         Err(error) => {
             *slot = cell.is_interrupted().then_some(host);

@@ -69,6 +69,7 @@ pub fn differences(device: &Buffer, checker: &Buffer, leeway: Leeway) -> Vec<usi
         }
         _ => a == b,
     });
+    let found: Vec<usize> = found.collect();
     // No magnified rounding wipes out most of a buffer.
     let wiped = || {
         found.len() * 2 > device.count()

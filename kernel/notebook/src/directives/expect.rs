@@ -1,8 +1,9 @@
 use super::Directive;
-use crate::Notebook;
 use crate::buffers::Buffers;
 use crate::contents::Declaration;
 use crate::running::Running;
+use crate::{Notebook, heavy};
+use clbook_display::comparison;
 use clbook_language::lexer::Kind;
 use clbook_language::{Buffer, Contents, Number, Parser, Scalar};
 use clbook_load::Shape;
@@ -32,23 +33,26 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     }
     parser.finish()?;
     let tolerance = tolerance.map(|(number, _)| number.as_f64());
-    let wrong = actual.differences(&expected, |scalar, a, b| close(scalar, a, b, tolerance));
+    let (ours, theirs) = (actual.clone(), expected.clone());
+    let (wrong, count) = heavy::run(actual.bytes.len(), running, move || {
+        let mut all = ours.differences(&theirs, |scalar, a, b| close(scalar, a, b, tolerance));
+        let first: Vec<usize> = all.by_ref().take(comparison::MOST_ROWS).collect();
+        let count = first.len() + all.count();
+        Ok((first, count))
+    })?;
     let Some(&first) = wrong.first() else {
         running.say(format!("✓ {} is as expected", actual.name));
         return Ok(());
     };
-    running.display(clbook_display::comparison::show(actual, &expected, &wrong));
+    running.display(comparison::show(actual, &expected, &wrong, count));
     let message = format!(
         "{} is {}, but {} was expected",
         actual.element_name(first),
         actual.format(first),
         expected.format(first)
     );
-    let tally = format!(
-        "wrong in {} of {}",
-        words::number(wrong.len()),
-        words::count(actual.count(), "element")
-    );
+    let tally =
+        format!("wrong in {} of {}", words::number(count), words::count(actual.count(), "element"));
     Err(Diagnostic::error("expectation-failed", message)
         .at(name)
         .label(tally)

@@ -1,6 +1,6 @@
 use super::Directive;
-use crate::Notebook;
 use crate::running::Running;
+use crate::{Notebook, heavy};
 use clbook_display::{heatmap, image, plot, table};
 use clbook_language::{Parser, View};
 use clbook_report::Result;
@@ -39,15 +39,13 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     parser.finish()?;
     for (view, at) in views {
         running.check_interrupt()?;
-        running.display(match form {
-            Some("plot") => plot::show(&view),
-            Some("heatmap") => heatmap::show(&view),
-            Some("image") => image::show(&view).map_err(|error| error.at(at))?,
-            _ => table::show(
-                &view,
-                bench.history.last.as_ref().and_then(|it| it.before(view.buffer)),
-            ),
-        });
+        let before = bench.history.last.as_ref().and_then(|it| it.before(&view.buffer)).cloned();
+        running.display(heavy::run(view.buffer.bytes.len(), running, move || match form {
+            Some("plot") => Ok(plot::show(&view)),
+            Some("heatmap") => Ok(heatmap::show(&view)),
+            Some("image") => image::show(&view).map_err(|error| error.at(at)),
+            _ => Ok(table::show(&view, before.as_ref())),
+        })?);
     }
     Ok(())
 }

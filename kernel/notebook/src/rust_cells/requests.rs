@@ -62,7 +62,7 @@ fn create(
         )
         .help("use letters, digits and `_`, as in a C name"));
     }
-    bench.buffers.check_room(&name, bytes.len())?;
+    bench.buffers.room_for(&name).check(bytes.len())?;
     let (element, columns) = match ty {
         Type::Array(element, columns) => (*element, Some(columns)),
         // With the device's struct of the same name, `%show` can tell the members apart.

@@ -1,0 +1,82 @@
+//! Building a program on the driver.
+
+use super::built_ins::{BuiltIns, PROBE};
+use super::{Result, during};
+use crate::Code;
+use opencl3::context::Context;
+use opencl3::device::Device;
+use opencl3::platform::Platform;
+use opencl3::program::{CL_BUILD_SUCCESS, Program};
+
+pub struct Compiler {
+    built_ins: Option<BuiltIns>,
+}
+
+impl Compiler {
+    /// A driver loads its compiler at the first build, which takes PoCL half a second. The text is
+    /// new each time, or the driver's cache would answer instead.
+    pub fn warmed_up(context: &Context) -> Compiler {
+        let (device, new) = (context.default_device(), fastrand::u64(..) >> 1);
+        let text = format!("kernel void warm_up(global long *p) {{ {PROBE} *p = {new} + small; }}");
+        let built = as_is(context, &Code { text, options: String::new() }, &mut String::new());
+        let log = built.ok().and_then(|program| program.get_build_log(device).ok());
+        let version = Device::new(device).platform().and_then(|id| Platform::new(id).version());
+        let built_ins = version.ok().zip(log).and_then(|(it, log)| BuiltIns::find(&it, &log));
+        Compiler { built_ins }
+    }
+
+    pub fn compile(
+        &self,
+        context: &Context,
+        code: &Code,
+        failure_log: &mut String,
+    ) -> Result<Program> {
+        let described =
+            Code { options: format!("-cl-kernel-arg-info {}", code.options), ..code.clone() };
+        let quick = self.quickly(context, &described, failure_log);
+        match quick.unwrap_or_else(|| as_is(context, &described, failure_log)) {
+            // NVIDIA's assembler chokes on the description of a kernel that has no parameters.
+            Err(_) if failure_log.contains("ptxas") => as_is(context, code, failure_log),
+            result => result,
+        }
+    }
+
+    /// `None` where only a plain build is sure to give the right answer.
+    fn quickly(
+        &self,
+        context: &Context,
+        code: &Code,
+        failure_log: &mut String,
+    ) -> Option<Result<Program>> {
+        let built_ins = self.built_ins.as_ref()?;
+        let mut selection = built_ins.select(code)?;
+        for _ in 0..2 {
+            let built = as_is(context, &built_ins.shorten(code, &selection), failure_log);
+            let log = match &built {
+                Ok(program) => &program.get_build_log(context.default_device()).ok()?,
+                // With no line named, the cause is the options, the linker or the machine.
+                Err(_) => Some(&*failure_log).filter(|log| log.contains(".cl:"))?,
+            };
+            let wider = built_ins.widen(&selection, log)?;
+            if wider == selection {
+                return Some(built);
+            }
+            selection = wider;
+        }
+        None
+    }
+}
+
+fn as_is(context: &Context, code: &Code, failure_log: &mut String) -> Result<Program> {
+    let mut program = Program::create_from_source(context, &code.text)
+        .map_err(during("clCreateProgramWithSource"))?;
+    let built = program.build(context.devices(), &code.options);
+    // opencl3 also fails a good build that has no kernels to name.
+    if let Err(error) = built
+        && program.get_build_status(context.default_device()) != Ok(CL_BUILD_SUCCESS)
+    {
+        *failure_log = program.get_build_log(context.default_device()).unwrap_or_default();
+        return Err(during("clBuildProgram")(error));
+    }
+    Ok(program)
+}
