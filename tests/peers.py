@@ -9,7 +9,7 @@ from pathlib import Path
 from client import TARGET, register
 
 FOLDER = TARGET / "peers"
-PACKAGES = ["ipykernel==IPYK", "pyopencl==PYOCL"]
+PACKAGES = ["ipykernel==7.4.0", "pyopencl==2026.1.5"]
 EVCXR = "evcxr_jupyter@0.22.0"
 
 

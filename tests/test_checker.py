@@ -1,5 +1,9 @@
 """The checker's budget and failures never cost a result, and never pass in silence."""
 
+import pytest
+
+pytestmark = pytest.mark.device
+
 SLOW = """%%opencl
 kernel void slow(global uint *a, int steps) {
     uint x = 1;

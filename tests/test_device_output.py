@@ -6,6 +6,8 @@ import pytest
 
 from cells import HAZARDS
 
+pytestmark = pytest.mark.device
+
 PRINTERS = r"""%%opencl
 kernel void line(int n) { printf("line %d\n", n); }
 kernel void unfinished() { printf("no newline"); }

@@ -9,6 +9,8 @@ import pytest
 
 import cases
 
+pytestmark = pytest.mark.device
+
 MISTAKES = sorted((cases.FOLDER / "mistakes").iterdir())
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 

@@ -10,8 +10,6 @@ from cells import HELLO
 from client import ROOT, start_kernel
 from course import is_twin
 
-pytestmark = pytest.mark.device
-
 PLAIN = {"CLBOOK_QUICK_BUILD": "off"}
 
 
@@ -45,7 +43,7 @@ def plain(jupyter_path):
         yield running
 
 
-@pytest.mark.parametrize("cells", programs())
+@pytest.mark.parametrize("cells", [*programs()])
 def test_both_builds_agree(kernel, plain, cells):
     for code in ["%reset", *cells]:
         sent = [(it, it.submit(code, stop_on_error=False)) for it in (kernel, plain)]

@@ -37,7 +37,7 @@ const TRIALS: [Trial; 6] = [
     // This also compiles opencl3 into the user's cache, so that no lesson waits for that.
     Trial {
         part: "opencl3 in Rust cells",
-        cell: "!opencl3::platform::get_platforms()?.is_empty()",
+        cell: "opencl3::platform::get_platforms()?.len() > 0",
         passes: |shown, _| shown.contains("true"),
     },
 ];

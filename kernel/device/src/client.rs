@@ -94,7 +94,23 @@ impl Client {
         }
     }
 
+    /// A worker that dies before the kernel starts may have been dying already, so the next gets a try.
     fn call(&mut self, request: &Request, watch: &mut dyn Watch) -> Result<Reply, Stop> {
+        let mut cpu_at_start = None;
+        match self.call_once(request, watch, &mut cpu_at_start) {
+            Err(Stop::Died(_)) if cpu_at_start.is_none() => {
+                self.call_once(request, watch, &mut cpu_at_start)
+            }
+            answer => answer,
+        }
+    }
+
+    fn call_once(
+        &mut self,
+        request: &Request,
+        watch: &mut dyn Watch,
+        cpu_at_start: &mut Option<Duration>,
+    ) -> Result<Reply, Stop> {
         let mut child = match self.child.take().filter(Child::is_alive) {
             Some(child) => child,
             None => self
@@ -104,7 +120,7 @@ impl Client {
         // What an idle worker printed belongs to no cell.
         child.drain(&mut |_, _| {});
         child.send(frame::encode(request));
-        let answer = answer(&mut child, watch);
+        let answer = answer(&mut child, watch, cpu_at_start);
         self.child = Some(child);
         let sound = match &answer {
             Ok(Reply::Ran(outcome)) => outcome.overrun.is_none(),
@@ -118,13 +134,16 @@ impl Client {
     }
 }
 
-fn answer(child: &mut Child, watch: &mut dyn Watch) -> Result<Reply, Stop> {
-    let mut cpu_at_start = None;
+fn answer(
+    child: &mut Child,
+    watch: &mut dyn Watch,
+    cpu_at_start: &mut Option<Duration>,
+) -> Result<Reply, Stop> {
     loop {
         match child.wait(&[], &mut |stream, bytes| watch.print(stream, bytes)) {
             Event::Message(body) => match frame::decode(&body).map_err(|_| garbled())? {
                 Reply::Starting(addresses) => {
-                    cpu_at_start = Some(child.cpu_time());
+                    *cpu_at_start = Some(child.cpu_time());
                     watch.starting(addresses);
                     child.send(frame::encode(&()));
                 }

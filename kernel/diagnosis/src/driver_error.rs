@@ -37,7 +37,7 @@ fn meaning(name: &str) -> (&'static str, &'static str, &'static str) {
         | "INVALID_PROGRAM_EXECUTABLE" => (
             "compile-error",
             "the compiler refused the program without naming a line",
-            "check that every function called has a body in this cell, and that the temporary folder has room",
+            "check that every function called has a body in this cell",
         ),
         "INVALID_BUILD_OPTIONS" | "INVALID_COMPILER_OPTIONS" => (
             "compile-error",

@@ -57,7 +57,8 @@ pub fn parse(source: &Arc<Source>, known: &[&str]) -> Result<Cell> {
         })?;
         return match kind {
             "opencl" => opencl(&first, options, body(source, first.range.end, known)),
-            "sycl" => Ok(Cell::Sycl { options, code: blank(&source.text, [first.range]) }),
+            "sycl" => limits::check_source_nesting(source)
+                .map(|()| Cell::Sycl { options, code: blank(&source.text, [first.range]) }),
             _ => Err(Diagnostic::unknown(
                 "kind of cell",
                 &format!("%%{kind}"),

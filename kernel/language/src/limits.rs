@@ -1,7 +1,8 @@
 //! Limits on what a cell may hold. docs/limits.md states them.
 
-use crate::lexer::Token;
-use clbook_report::{Diagnostic, Result, Span, words};
+use crate::lexer::{self, Token};
+use clbook_report::{Diagnostic, Result, Source, Span, words};
+use std::sync::Arc;
 
 pub const CELL_BYTES: usize = 4 << 20;
 /// Compilers based on clang stop at 256.
@@ -32,6 +33,12 @@ pub fn check_nesting<'a>(
         }
     }
     Ok(())
+}
+
+/// For a cell that goes to a compiler as it stands.
+pub fn check_source_nesting(source: &Arc<Source>) -> Result<()> {
+    let tokens: Vec<Token> = lexer::tokens(&source.text).collect();
+    check_nesting(&tokens, |token| Span::new(source, token.range()))
 }
 
 pub fn too_deep() -> Diagnostic {

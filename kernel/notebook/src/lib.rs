@@ -8,6 +8,7 @@ mod completeness;
 mod contents;
 mod directives;
 mod exercises;
+mod full_disk;
 mod hardware;
 mod heavy;
 mod launch;
@@ -107,7 +108,7 @@ impl Language for Notebook {
     ) -> Vec<Diagnostic> {
         let mut running = Running::new(frontend, self.interrupt.clone());
         if let Err(error) = self.run(&Source::new(format!("cell [{count}]"), code), &mut running) {
-            running.report(error);
+            running.report(full_disk::suspect(error));
         }
         running.finish()
     }

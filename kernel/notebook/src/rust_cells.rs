@@ -5,7 +5,7 @@ mod requests;
 
 use crate::running::Running;
 use crate::{Bench, Notebook, directives};
-use clbook_language::lexer;
+use clbook_language::{lexer, limits};
 use clbook_report::{Bundle, Result, Source, Span, Stream};
 use clbook_rust::Message;
 use std::sync::Arc;
@@ -15,10 +15,7 @@ pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running)
         return Ok(());
     }
     mistaken::check(source, &directives::names())?;
-    clbook_language::limits::check_nesting(
-        &lexer::tokens(&source.text).collect::<Vec<_>>(),
-        |token| Span::new(source, token.range()),
-    )?;
+    limits::check_source_nesting(source)?;
     let errors =
         notebook.rust.evaluate(source, &mut RustCell { bench: &mut notebook.bench, running });
     running.report_all(errors)

@@ -21,6 +21,8 @@ use std::process::ExitStatus;
 pub fn link_to_parent() -> std::io::Result<UnixStream> {
     use rustix::event::{PollFd, PollFlags, poll};
     let link = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    // `top` would otherwise call it `exe`, after the path by which it was started.
+    let _ = std::fs::write("/proc/self/comm", "clbook-worker");
     let watched = link.try_clone()?;
     std::thread::spawn(move || {
         while poll(&mut [PollFd::new(&watched, PollFlags::RDHUP)], None).is_err() {}

@@ -1,0 +1,29 @@
+"""What tests/on-device adds to the other files' tests: the right device, and the course on it."""
+
+import re
+import subprocess
+
+import pytest
+
+from client import BINARY, ROOT, TIMEOUT
+from course import is_twin
+
+pytestmark = pytest.mark.device
+
+LESSONS = [path for path in sorted((ROOT / "lessons").glob("*.md")) if not is_twin(path)]
+BLOCK = r"(?:(?!```).*\n)*```\n"
+RUST_CELL = rf"```clbook.*\n(?!%){BLOCK}(?:\n```(?:prints|shows|hint|solution)\n{BLOCK})*"
+
+
+def test_the_chosen_device_is_there_and_so_is_the_checker(kernel):
+    cell = kernel.ok("%%opencl\nkernel void k() {}\n%launch k() global=1\n%devices")
+    print(cell.text)
+    assert cell.diagnostics == []
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_a_lessons_opencl_cells_are_proved(lesson, tmp_path):
+    (tmp_path / lesson.name).write_text(re.sub(RUST_CELL, "", lesson.read_text()))
+    command = [BINARY, "lessons", "check", tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)
+    assert done.returncode == 0, done.stderr
