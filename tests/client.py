@@ -1,6 +1,7 @@
 """Drives a built clbook through jupyter_client, as a front end does."""
 
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -8,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from queue import Empty
 from typing import Any, Literal
@@ -235,6 +237,13 @@ class Kernel:
             socket.rcvtimeo = TIMEOUT * 1000
             socket.connect(f"{info['transport']}://{info['ip']}{separator}{port}")
             yield socket
+
+    @cached_property
+    def driver(self) -> str:
+        """`PoCL 3.1` or the like, or else the first word of the driver's name."""
+        (row,) = (line for line in self.ok("%devices").text.splitlines() if "(in use)" in line)
+        pocl = re.search(r"Portable Computing Language (\d+\.\d+)", row)
+        return f"PoCL {pocl[1]}" if pocl else re.split(r"\s{2,}", row)[3].split()[0]
 
     def unread(self) -> list[Message]:
         """What has been published for cells that had ended, or that were never sent."""

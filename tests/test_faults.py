@@ -28,7 +28,6 @@ def _definitions(kernel):
     kernel.ok(FLOOD)
 
 
-@pytest.mark.device
 def test_two_million_lines_are_shown_or_counted(kernel):
     cell = kernel.ok("%launch flood() global=2000000")
     assert len(cell.stdout) <= 2_500_000
@@ -42,7 +41,6 @@ def test_two_million_lines_are_shown_or_counted(kernel):
     assert kernel.unread() == []
 
 
-@pytest.mark.device
 def test_an_interrupt_ends_a_build_that_never_would(kernel, tmp_path):
     os.mkfifo(tmp_path / "never.h")
     code = f'%%opencl\n#include "{tmp_path}/never.h"\nkernel void twice() {{}}'

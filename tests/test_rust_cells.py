@@ -142,8 +142,7 @@ def test_a_launch_from_rust_is_checked(kernel):
     assert kernel.fails(code, "out-of-bounds").line == 3
 
 
-def test_opencl3_needs_no_dep_and_its_printf_is_captured(kernel):
-    cell = kernel.ok(r"""{
+OWN_LAUNCH = r"""{
     use opencl3::{command_queue::CommandQueue, context::Context, device, kernel, program::Program};
     let id = device::get_all_devices(device::CL_DEVICE_TYPE_ALL)?[0];
     let context = Context::from_device(&device::Device::new(id))?;
@@ -153,8 +152,24 @@ def test_opencl3_needs_no_dep_and_its_printf_is_captured(kernel):
     let raw = kernel::Kernel::create(&program, "raw")?;
     unsafe { kernel::ExecuteKernel::new(&raw).set_global_work_size(1).enqueue_nd_range(&queue)? };
     queue.finish()?;
-}""")
-    assert cell.stdout == "raw, no newline"
+}"""
+
+
+def test_opencl3_needs_no_dep_and_its_printf_is_captured(kernel):
+    assert kernel.ok(OWN_LAUNCH).stdout == "raw, no newline"
+
+
+def test_opencl3_needs_no_registry_and_outlives_a_damaged_cache(new_kernel, tmp_path):
+    (tmp_path / "cargo").mkdir()
+    offline = {
+        "CARGO_HOME": str(tmp_path / "cargo"),
+        "CARGO_NET_OFFLINE": "true",
+        "XDG_CACHE_HOME": str(tmp_path),
+    }
+    assert new_kernel(env=offline).ok(OWN_LAUNCH).stdout == "raw, no newline"
+    (archive,) = tmp_path.glob("clbook/rust/*/compiled.tar")
+    archive.write_bytes(archive.read_bytes()[: archive.stat().st_size // 2])
+    assert new_kernel(env=offline).ok(OWN_LAUNCH).stdout == "raw, no newline"
 
 
 def test_an_endless_rust_loop_can_be_interrupted(kernel):

@@ -7,6 +7,7 @@ use crate::{Known, Subject, driver_error};
 use clbook_device::Build;
 use clbook_language::{cell, lexer};
 use clbook_report::{Diagnostic, Severity, Span, words};
+use clbook_source::Space;
 use log::Entry;
 
 const MOST_SHOWN: usize = 5;
@@ -14,6 +15,10 @@ const MOST_SHOWN: usize = 5;
 pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnostic> {
     let mut entries = log::parse(&build.log);
     let severity = if build.kernels.is_err() { Severity::Error } else { Severity::Warning };
+    // NVIDIA only warns of a call to an unknown function, and then fails to link it.
+    for entry in entries.iter_mut().filter(|it| it.message.starts_with("implicit declaration")) {
+        entry.severity = severity;
+    }
     entries.retain(|entry| {
         entry.severity == severity && (entry.is_in_program() || severity == Severity::Error)
     });
@@ -29,13 +34,15 @@ pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnost
         }
     }
     if let (Err(failure), []) = (&build.kernels, found.as_slice()) {
-        found.push(unlinked(subject, &build.log).unwrap_or_else(|| {
+        let known_cause =
+            unlinked(subject, &build.log).or_else(|| too_much_local(subject, &build.log));
+        found.push(known_cause.unwrap_or_else(|| {
             let mut diagnostic = driver_error::explain(failure);
-            if failure.name().ends_with("OPTIONS") {
-                diagnostic.message = format!(
-                    "the compiler does not accept the options `{}`",
-                    words::clip(known.options, 200)
-                );
+            if failure.name().ends_with("OPTIONS") || build.log.contains("command line argument") {
+                let options = words::clip(known.options, 200);
+                diagnostic.message =
+                    format!("the compiler does not accept the options `{options}`");
+                diagnostic = diagnostic.help(driver_error::PORTABLE_OPTIONS);
             }
             match build.log.trim() {
                 "" => diagnostic,
@@ -94,5 +101,21 @@ fn unlinked(subject: &Subject, log: &str) -> Option<Diagnostic> {
     .at(subject.span(&call.at))
     .because("each `%%opencl` cell is a program of its own")
     .help("define it in this cell, or in a `%%opencl --header NAME.h` cell that this one includes");
+    Some(diagnostic)
+}
+
+/// NVIDIA's assembler refuses at the build what other drivers refuse at the launch.
+fn too_much_local(subject: &Subject, log: &str) -> Option<Diagnostic> {
+    let (_, figures) = log.split_once("uses too much shared data (")?;
+    let hex = |word: &str| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok();
+    let mut sizes = figures.split_whitespace().filter_map(hex).map(words::bytes);
+    let (size, most) = (sizes.next()?, sizes.next()?);
+    let locals = subject.model.variables.iter().filter(|variable| variable.space == Space::Local);
+    let largest = locals.max_by_key(|variable| subject.model.least_size(&variable.ty));
+    let message =
+        format!("a work-group's local memory takes {size}, and this compiler allows {most}");
+    let diagnostic = Diagnostic::error("limit-exceeded", message)
+        .at(largest.map(|variable| subject.span(&variable.declarator)))
+        .help("use smaller tiles, or a buffer in global memory; `%devices` shows how much a launch may have");
     Some(diagnostic)
 }

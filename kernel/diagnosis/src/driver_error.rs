@@ -3,6 +3,8 @@
 use clbook_device::ClFailure;
 use clbook_report::Diagnostic;
 
+pub(crate) const PORTABLE_OPTIONS: &str = "every driver takes `-D NAME=VALUE`, `-I DIR`, `-w`, `-Werror`, `-cl-std=CL1.2` and `-cl-fast-relaxed-math`";
+
 /// The code, the cause and the cure.
 fn meaning(name: &str) -> (&'static str, &'static str, &'static str) {
     match name.trim_start_matches("CL_") {
@@ -42,7 +44,7 @@ fn meaning(name: &str) -> (&'static str, &'static str, &'static str) {
         "INVALID_BUILD_OPTIONS" | "INVALID_COMPILER_OPTIONS" => (
             "compile-error",
             "the compiler does not know one of the options after `%%opencl`",
-            "every driver takes `-D NAME=VALUE`, `-I DIR`, `-w`, `-Werror`, `-cl-std=CL1.2` and `-cl-fast-relaxed-math`",
+            PORTABLE_OPTIONS,
         ),
         "INVALID_WORK_GROUP_SIZE" | "INVALID_WORK_ITEM_SIZE" => (
             "work-size",

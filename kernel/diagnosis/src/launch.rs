@@ -1,7 +1,7 @@
 //! What a program's text says about one launch of a kernel.
 
 use crate::Subject;
-use clbook_report::{Diagnostic, Span, words};
+use clbook_report::{Diagnostic, Span};
 use clbook_source::{Access, CType, Call, Member, Space, Variable};
 
 /// A kernel together with the functions that it calls.
@@ -108,56 +108,6 @@ impl<'a> KernelText<'a> {
 
     pub fn private_overflow(&self, group_size: usize) -> Option<Diagnostic> {
         crate::lints::overflow(self.subject, *self.functions.first()?, group_size)
-    }
-
-    /// The error for output that the device dropped. `expected` is what the checker's run printed.
-    pub fn truncated(
-        &self,
-        printed: Printed,
-        expected: Option<Printed>,
-        capacity: usize,
-    ) -> Option<Diagnostic> {
-        // A driver may fill its buffer with text, or with the values in records of its own.
-        let full = match expected {
-            Some(expected) => {
-                printed.lines < expected.lines
-                    && printed.bytes < expected.bytes
-                    && expected.bytes > capacity / 64
-            }
-            None => false,
-        } || (capacity.saturating_sub(4096)..=capacity).contains(&printed.bytes)
-            && expected != Some(printed);
-        let printfs: Vec<&Call> = self.calls().filter(|call| call.name == "printf").collect();
-        let busiest = printfs
-            .iter()
-            .find(|call| call.condition.is_some())
-            .or(printfs.first())
-            .filter(|_| full)?;
-        let of_all =
-            expected.map_or(String::new(), |all| format!(" of {}", words::number(all.lines)));
-        let diagnostic = Diagnostic::warning("printf-truncated", "the kernel printed more than the device can hold, and the rest is lost")
-            .at(self.subject.span(&busiest.at))
-            .because(format!(
-                "printf collects its output in a buffer of {}; {}{of_all} lines came back",
-                words::bytes(capacity as u64),
-                words::number(printed.lines),
-            ))
-            .help("print less, as with `if (get_global_id(0) == 0)` or every thousandth step, or write to a buffer and `%show` it");
-        Some(diagnostic)
-    }
-}
-
-/// How much a run printed.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Printed {
-    pub bytes: usize,
-    pub lines: usize,
-}
-
-impl Printed {
-    pub fn add(&mut self, bytes: &[u8]) {
-        self.bytes += bytes.len();
-        self.lines += bytes.iter().filter(|byte| **byte == b'\n').count();
     }
 }
 

@@ -7,6 +7,7 @@ pub mod driver_error;
 mod foreign;
 pub mod launch;
 mod lints;
+pub mod printing;
 pub mod samplers;
 pub mod work_size;
 
@@ -66,6 +67,12 @@ impl Subject {
             return foreign;
         }
         let (mut found, mut compiled) = (self.lint(), compiler::diagnose(self, build, known));
+        // NVIDIA names no line for a printf that it refuses.
+        let is_unplaced =
+            |theirs: &Diagnostic| theirs.span.is_none() && theirs.message.contains("printf");
+        if compiled.iter().any(is_unplaced) && found.iter().any(Diagnostic::is_error) {
+            return found;
+        }
         if failed {
             // The model of a broken program is partial: trust it only where the compiler agrees.
             found.retain(|ours| {

@@ -213,7 +213,8 @@ impl Bench {
         let truncated = prepared.text().truncated(
             printed,
             expected.filter(|_| findings.is_empty()),
-            device.printf_buffer,
+            device,
+            work_size::total(&launch.global),
         );
         let buffers = prepared.buffers_after(outcome);
         let rest = match check.outcome {
@@ -283,7 +284,15 @@ fn report_failure(
         );
         running.print(Stream::Stdout, &check.text);
     }
-    let Some(cause) = errors.pop() else { return failure };
+    let was_clean = check.outcome.is_ok() && check.log.is_clean() && errors.is_empty();
+    let Some(cause) =
+        errors.pop().or_else(|| prepared.text().indirect_string().filter(|_| was_clean))
+    else {
+        return match was_clean {
+            true => failure.help("the checker ran this launch and found no fault, so run it again; if it recurs, suspect the driver and try another `%device`"),
+            false => failure,
+        };
+    };
     errors.into_iter().for_each(|error| running.report(error));
     running.report(
         Diagnostic::note("device-crash", &failure.message)

@@ -132,8 +132,12 @@ impl Bench {
         let build = match client.build(&program.code, &mut || !running.interrupt.is_raised()) {
             Ok(build) => build,
             // Recursion, for one, can crash a compiler.
-            Err(Stop::Died(_)) if program.subject.lint().iter().any(Diagnostic::is_error) => {
-                return Ok(program.subject.lint());
+            Err(stop @ Stop::Died(_)) => {
+                let mut found = program.subject.lint();
+                if !found.iter().any(Diagnostic::is_error) {
+                    found.push(stopped(stop, "the build"));
+                }
+                return Ok(found);
             }
             Err(stop) => return Err(stopped(stop, "the build")),
         };

@@ -8,8 +8,13 @@ use opencl3::device::Device;
 use opencl3::platform::Platform;
 use opencl3::program::{CL_BUILD_SUCCESS, Program};
 
+const GENERIC_POINTER: &str = "kernel void generic_pointer(global int *a) { int *p = a; *p = 1; }";
+
 pub struct Compiler {
     built_ins: Option<BuiltIns>,
+    /// Whether it takes a pointer of any address space for a plain one, though OpenCL C 1.2 is the
+    /// standard's default. NVIDIA's and PoCL 7's do.
+    is_lenient: bool,
 }
 
 impl Compiler {
@@ -22,15 +27,36 @@ impl Compiler {
         let log = built.ok().and_then(|program| program.get_build_log(device).ok());
         let version = Device::new(device).platform().and_then(|id| Platform::new(id).version());
         let built_ins = version.ok().zip(log).and_then(|(it, log)| BuiltIns::find(&it, &log));
-        Compiler { built_ins }
+        let plain = Compiler { built_ins, is_lenient: false };
+        let generic = Code { text: GENERIC_POINTER.to_owned(), options: String::new() };
+        Compiler { is_lenient: plain.build(context, &generic, &mut String::new()).is_ok(), ..plain }
     }
 
+    /// A lenient driver keeps its other extras, but not the one that hides a missing `global`.
     pub fn compile(
         &self,
         context: &Context,
         code: &Code,
         failure_log: &mut String,
     ) -> Result<Program> {
+        if self.is_lenient && !code.options.contains("-cl-std=") {
+            let strict =
+                Code { options: format!("-cl-std=CL1.2 {}", code.options), ..code.clone() };
+            let built = self.build(context, &strict, failure_log);
+            let is_of_a_pointer = |error: &str| error.contains("changes address space");
+            if built.is_ok()
+                || failure_log
+                    .lines()
+                    .find(|it| it.contains("error: "))
+                    .is_some_and(is_of_a_pointer)
+            {
+                return built;
+            }
+        }
+        self.build(context, code, failure_log)
+    }
+
+    fn build(&self, context: &Context, code: &Code, failure_log: &mut String) -> Result<Program> {
         let described =
             Code { options: format!("-cl-kernel-arg-info {}", code.options), ..code.clone() };
         let quick = self.quickly(context, &described, failure_log);

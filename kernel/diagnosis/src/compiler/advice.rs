@@ -215,8 +215,11 @@ fn undeclared(mut diagnostic: Diagnostic, subject: &Subject, name: &str) -> Diag
 }
 
 fn overload(mut diagnostic: Diagnostic, subject: &Subject, name: &str, at: &Place) -> Diagnostic {
+    // A driver's macro may have given the function another name.
+    let calls = || subject.model.calls.iter().filter(|call| call.at.contains(&at.start));
     let call =
-        subject.model.calls.iter().find(|call| call.name == name && call.at.contains(&at.start));
+        calls().find(|call| call.name == name).or(calls().find(|call| call.at.start == at.start));
+    let name = call.map_or(name, |call| &call.name);
     let arguments = call.map_or(&[][..], |call| &call.arguments);
     if call.is_some() && arguments.iter().all(|argument| argument.ty != CType::Unknown) {
         let types: Vec<String> =

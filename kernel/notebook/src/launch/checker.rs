@@ -4,7 +4,7 @@ use crate::settings::SETTINGS;
 use clbook_device::checker::{BUILD_OPTIONS, Oclgrind};
 use clbook_device::{Client, Job, Outcome, Stop, Watch};
 use clbook_diagnosis::checker::Log;
-use clbook_diagnosis::launch::Printed;
+use clbook_diagnosis::printing::Printed;
 use clbook_diagnosis::work_size;
 use clbook_report::{Diagnostic, Interrupt, Stream, words};
 use std::time::{Duration, Instant};

@@ -3,7 +3,7 @@
 use super::checker::Check;
 use crate::running::Running;
 use clbook_device::Watch;
-use clbook_diagnosis::launch::Printed;
+use clbook_diagnosis::printing::Printed;
 use clbook_report::Stream;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};

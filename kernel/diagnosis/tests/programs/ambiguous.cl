@@ -1,0 +1,3 @@
+kernel void k(global float *a) {
+    a[0] = sqrt(2); //~ error compile-error
+}
