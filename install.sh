@@ -45,7 +45,10 @@ have() {
 }
 
 absolute() {
-    realpath --canonicalize-missing --no-symlinks -- "$1"
+    # The shell leaves the ~ in --prefix=~/tools.
+    local path=$1
+    [[ $path != \~ && $path != \~/* ]] || path=$HOME${path:1}
+    realpath --canonicalize-missing --no-symlinks -- "$path"
 }
 
 checkout=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
@@ -306,8 +309,19 @@ install_jupyterlab() {
 EOF
 }
 
+check_links() {
+    local name link
+    for name in clbook clbook-lab; do
+        link=$prefix/bin/$name
+        [[ ! -e $link || -L $link ]] ||
+            fail "$link exists, and this script did not put it there." \
+                "Remove it (pip uninstall clbook, if pip made it), or give another --prefix."
+    done
+}
+
 install_clbook() {
     check_rust
+    check_links
     local without_sycl="To do without SYCL cells, leave out --with-sycl."
     ! $with_sycl || check_dpcpp "$sycl_environment" "$without_sycl"
     local packages=()

@@ -1,7 +1,7 @@
 """Times clbook against PyOpenCL under ipykernel and against evcxr_jupyter.
 
 One client drives all three on one driver. They take turns, and every source holds a new number, so
-that no cache of programs answers. The first run builds evcxr_jupyter, in about a quarter of an hour.
+that no cache of programs answers. The first run builds evcxr_jupyter, in about 15 minutes.
 Run it with the tests' Python on a quiet machine. docs/speed.md holds the figures.
 """
 
@@ -143,7 +143,9 @@ class Bench:
                 time.sleep(3)
                 return run(kernel, FIRST[name])[0]
 
-        yield Row("kernel start", "ipykernel", at_least(2), in_turns(self.starts, "pyopencl", ready))
+        yield Row(
+            "kernel start", "ipykernel", at_least(2), in_turns(self.starts, "pyopencl", ready)
+        )
         pairs = in_turns(self.starts, "pyopencl", first)
         yield Row("first kernel, three seconds after start", "PyOpenCL", at_least(3), pairs)
 
@@ -171,7 +173,13 @@ class Bench:
                 yield Row(f"%time of {name}", "PyOpenCL", (1 / 1.05, 1 / 0.95), pairs)
 
     def timings(
-        self, clbook: Kernel, python: Kernel, name: str, source: str, count: int, size: tuple[int, ...]
+        self,
+        clbook: Kernel,
+        python: Kernel,
+        name: str,
+        source: str,
+        count: int,
+        size: tuple[int, ...],
     ) -> list[Pair]:
         buffers = "".join(f"\n%buffer float {buffer}[{count}] = fill(1)" for buffer in "abc")
         run(clbook, [f"%%opencl\n{source}{buffers}"])

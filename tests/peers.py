@@ -23,7 +23,9 @@ def install() -> Path:
     if not evcxr.exists():
         # With CI set, rust-analyzer is built for its own test suite.
         env = {name: value for name, value in os.environ.items() if name != "CI"}
-        subprocess.run(["cargo", "install", "--locked", "--root", FOLDER, EVCXR], check=True, env=env)
+        subprocess.run(
+            ["cargo", "install", "--locked", "--root", FOLDER, EVCXR], check=True, env=env
+        )
     path = register(FOLDER)
     commands = {
         "pyopencl": [str(python), "-m", "ipykernel_launcher", "-f"],

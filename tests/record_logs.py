@@ -6,6 +6,7 @@ It uses the first device of the first platform, which OCL_ICD_VENDORS can choose
 import argparse
 import ctypes
 import json
+import re
 from ctypes import byref, c_char_p, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 
@@ -30,7 +31,9 @@ def main() -> None:
         program = c_void_p(cl.clCreateProgramWithSource(context, 1, byref(text), None, None))
         status = cl.clBuildProgram(program, 0, None, b"-cl-std=CL1.2", None, None)
         cl.clGetProgramBuildInfo(program, device, BUILD_LOG, c_size_t(len(log)), log, None)
-        builds[source.stem] = {"status": status, "log": log.value.decode()}
+        # A log names the folders in which this machine keeps the driver and its cache.
+        portable = re.sub(r"(?:/[\w.-]+)+(/[\w-]+\.(?:cl|h)\b)", r"/driver\1", log.value.decode())
+        builds[source.stem] = {"status": status, "log": portable}
     path.write_text(json.dumps(builds, indent=1) + "\n")
 
 

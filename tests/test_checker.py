@@ -21,7 +21,9 @@ def test_a_long_launch_gets_a_note_and_its_result(kernel):
 
 def test_check_on_finds_what_lies_beyond_the_budget(kernel):
     kernel.ok(SLOW)
-    assert kernel.fails("%launch slow(a, 200000) global=2 check=on", "out-of-bounds").line == 5
+    launch = "%launch slow(a, 600000) global=2"
+    assert "not-checked" in kernel.run(launch).codes
+    assert kernel.fails(f"{launch} check=on", "out-of-bounds").line == 5
 
 
 def test_findings_before_the_budget_ends_are_told(kernel):
@@ -65,3 +67,28 @@ kernel void k(global int *a) { a[get_global_id(0)] = 41; }
 %show a""")
     assert cell.ename == "out-of-bounds"
     assert "41  41" in cell.text
+
+
+def test_an_unset_value_that_cannot_be_traced_still_gets_a_line(kernel):
+    cell = kernel.ok("""%%opencl
+kernel void k(global int *a) {
+    int x;
+    *a && (x = 1);
+    *a = x;
+}
+%buffer int a[1]
+%launch k(a) global=1""")
+    assert [(d.severity, d.code, d.line) for d in cell.diagnostics] == [
+        ("note", "uninitialized-read", 5)
+    ]
+
+
+def test_a_worker_is_replaced_after_a_stray_write_that_another_fault_hides(kernel):
+    kernel.ok("""%%opencl
+kernel void k(global int *a, local int *b) {
+    if (get_local_id(0) == 0) { a[8192] = a[8192]; barrier(CLK_LOCAL_MEM_FENCE); }
+}
+%buffer int a[1]""")
+    before = set(kernel.workers())
+    kernel.fails("%launch k(a, local(1)) global=2 local=2", "barrier-divergence")
+    assert before - set(kernel.workers())

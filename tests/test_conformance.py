@@ -18,13 +18,13 @@ kernel void hello() { printf("hello, world\n"); }
     code_history_pattern = "6 ?*"
     supported_history_operations = ("tail", "range", "search")
     completion_samples = ({"text": "%laun"},)
+    code_inspect_sample = "%launch"
     complete_code_samples = ("%who", "let x = 1;", code_hello_world)
     incomplete_code_samples = ("fn f() {", "%%opencl\nkernel void k() {")
 
     # clbook has no pager and no cell that clears its output. These would skip themselves.
     test_pager = None
     test_clear_output = None
-    test_inspect = None
 
     def execute_helper(self, code, timeout=TIMEOUT, **options):
         """The suite allows 15 s, which a first Rust cell can exceed on a busy machine."""

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.device
 MISTAKES = sorted((cases.FOLDER / "mistakes").iterdir())
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 
-# Where a driver truly does otherwise, the codes that a case gets there. docs/drivers.md explains them.
+# The codes that a case gets where a driver truly does otherwise, as docs/drivers.md explains.
 ELSEWHERE = {
     ("NVIDIA", "printf-buffer-overflow"): [],
     ("NVIDIA", "printf/too much from one group"): [],
@@ -32,6 +32,7 @@ def check_snapshot(kernel, name, cell):
     """Compares what the learner reads with its snapshot. UPDATE_SNAPSHOTS=1 rewrites that."""
     # Each compiler has its own words.
     if kernel.driver != "PoCL 3.1":
+        assert "CLBOOK_DEVICE" in os.environ, "the snapshots need PoCL 3.1; see tests/on-device"
         return
     warnings = [d["text/plain"] for d in cell.displays if d["text/plain"].startswith("warning[")]
     text = "\n".join([*warnings, re.sub(r"\x1b\[[0-9;]*m", "", cell.traceback)]).strip() + "\n"

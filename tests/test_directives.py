@@ -217,10 +217,12 @@ kernel void bump(global int *n) { n[get_global_id(0)] += 1; }
     assert "median" in cell.text
 
 
-def test_kernels_and_buffers_move_with_the_device(kernel):
+def test_kernels_and_buffers_move_with_the_device(new_kernel):
+    kernel = new_kernel(env={"POCL_DEVICES": "pthread basic", "CLBOOK_DEVICE": "pthread"})
     kernel.ok(ADD)
     assert "CPU" in kernel.ok("%devices").text
-    kernel.ok("%device Portable\n%expect c == {10, 22, 34, 46}")
+    kernel.ok("%device basic\n%expect c == {10, 22, 34, 46}")
+    assert re.search(r"basic.*\(in use\)|\(in use\).*basic", kernel.ok("%devices").text)
     kernel.ok("%launch add(a, c, b) global=4\n%expect b == {10, 24, 38, 52}")
 
 

@@ -17,7 +17,7 @@ EXERCISES = {
 }
 
 
-def test_there_are_thirty_and_no_constant_passes_one():
+def test_there_are_thirty_each_with_two_checks():
     assert len(EXERCISES) >= 30
     for name, cell in EXERCISES.items():
         checks = re.findall(r"^\s*(?:%expect|assert).*", cell.source, re.MULTILINE)
@@ -58,3 +58,10 @@ def test_a_teachers_exercise_comes_before_the_courses(new_kernel, tmp_path):
     kernel = new_kernel(cwd=tmp_path, env={"JPY_SESSION_NAME": str(tmp_path / "mine.ipynb")})
     assert "Use `n`." in kernel.ok("%hint gaps").text
     assert "kernel void mirror" in kernel.ok("%solution mirror").text
+
+
+def test_html_in_a_hint_stays_text(new_kernel, tmp_path):
+    hint = {"exercise": "trap", "hints": ["<img src=x onerror=go()> and `a<b>`"], "solution": ""}
+    (tmp_path / "trap.ipynb").write_text(json.dumps({"cells": [{"metadata": {"clbook": hint}}]}))
+    (shown,) = new_kernel(cwd=tmp_path).ok("%hint trap").displays
+    assert "&lt;img src=x onerror=go()> and `a<b>`" in shown["text/markdown"]

@@ -63,7 +63,9 @@ kernel void add{number}(global int *a, int round) {{
 
     def kill_workers(self):
         workers = self.kernel.workers()
-        for worker in self.chance.sample(workers, self.chance.randint(min(1, len(workers)), len(workers))):
+        for worker in self.chance.sample(
+            workers, self.chance.randint(min(1, len(workers)), len(workers))
+        ):
             with suppress(psutil.NoSuchProcess):
                 worker.kill()
             wait_until(partial(has_ended, worker), "a worker to die")
@@ -76,7 +78,7 @@ kernel void add{number}(global int *a, int round) {{
         index = self.chance.choice([1000, 1001 + self.chance.randrange(2000), 1 << 40, FAR])
         check = " check=off" if index == FAR else ""
         self.kernel.ok("%buffer int victim[1000]")
-        # Near the end, the write succeeds and the launch has its effect. So that gets a spare buffer.
+        # A write near the end succeeds, and the launch has its effect, so it gets a spare buffer.
         cell = self.kernel.run(
             f"%launch wild({'victim' if index < FAR else 'data'}, {index}) global=1{check}"
         )

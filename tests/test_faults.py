@@ -129,7 +129,8 @@ ABSURD = {
     "buffer that overflows": "%buffer float16 data[4294967296][4294967296] = iota",
     "buffer of endless digits": f"%buffer int data[{'9' * 100_000}]",
     "buffer within the limit but not the memory": "%buffer int data[500000000] = fill(1)",
-    "local memory": "%%opencl\nkernel void k(local int *a) {}\n%launch k(local(999999999999)) global=1",
+    "local memory": "%%opencl\nkernel void k(local int *a) {}\n"
+    "%launch k(local(999999999999)) global=1",
     "launch": "%launch twice(data) global=4294967296x4294967296x4294967296",
     "braces in values": f"%buffer int data[1] = {BRACES}",
     "braces in a kernel": f"%%opencl\nkernel void twice() {BRACES}",
@@ -137,6 +138,11 @@ ABSURD = {
     "braces in Rust": BRACES,
     "braces in SYCL": f"%%sycl\nint main() {BRACES}",
     "macros": f"%%opencl\n{DOUBLINGS}kernel void twice() {{ M60 }}",
+    "quoting macros": "%%opencl\n#define S(x) #x\n#define T(x) S(x)\n"
+    + "T(" * 40
+    + '""'
+    + ")" * 40,
+    "element": "%%opencl\ntypedef char Big[1000000000];\n%buffer Big data[1] = iota",
     "enormous program": "%%opencl\n" + "// padding\n" * 5_000_000,
     "enormous list": "%buffer int data[1] = {" + "1," * 25_000_000 + "}",
     "enormous Rust cell": "let a = 1;\n" * 5_000_000,
@@ -158,4 +164,20 @@ def test_an_absurd_cell_is_refused_within_a_cap_on_memory(capped, what):
     cell = capped.run(ABSURD[what])
     assert cell.ename in ("limit-exceeded", "directive-syntax", "work-size"), cell
     assert len(cell.traceback) < 2000
+    assert_state_is_whole(capped)
+
+
+def test_a_value_nested_by_designators_is_refused(kernel):
+    kernel.fails(
+        "%buffer int a[300000] = " + ("{" + "[0]" * 250 + "=") * 200 + "1" + "}" * 200, "bad-value"
+    )
+
+
+def test_a_trace_of_huge_copies_is_refused_within_a_cap_on_memory(capped):
+    code = """%%opencl
+typedef struct { uchar d[65536]; } Block;
+kernel void copy(global Block *a) { a[0].d[1] = 1; for (int j = 0; j < 10000; j++) a[1] = a[0]; }
+%buffer Block blocks[2]
+%trace copy(blocks) global=1"""
+    capped.fails(code, "limit-exceeded")
     assert_state_is_whole(capped)

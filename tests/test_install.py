@@ -199,6 +199,14 @@ def test_uninstall_removes_the_sycl_compiler(env, home):
     assert list(home.rglob("*clbook*")) == []
 
 
+def test_a_program_that_is_in_the_way_is_kept(env, home):
+    program = home / "tools/bin/clbook"
+    program.parent.mkdir(parents=True)
+    program.write_text("mine")
+    assert f"{program} exists" in install(env, "--prefix=~/tools", status=1)
+    assert program.read_text() == "mine"
+
+
 @pytest.mark.parametrize("version", ["1.94.1", "1.9.0"])
 def test_an_old_rust_is_refused(env, home, stub, version):
     stub("rustc", f"echo 'rustc {version} (0123abcde 2020-01-01)'")

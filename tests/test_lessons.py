@@ -1,18 +1,15 @@
 """The course does what it says, on a real device, and reaches a learner's folder safely."""
 
 import json
-import os
 import re
 import subprocess
-from pathlib import Path
 
 import nbformat
 import pytest
 
+from client import BINARY, ROOT
 from course import is_twin, marked
 
-ROOT = Path(__file__).resolve().parent.parent
-BINARY = Path(os.environ.get("CLBOOK_BIN", ROOT / "target/release/clbook")).resolve()
 LESSONS = sorted((ROOT / "lessons").glob("*.md"))
 NOTEBOOKS = ROOT / "notebooks"
 
@@ -135,6 +132,17 @@ def test_check_notices_notebooks_that_are_out_of_step(tmp_path):
     message = complaint("check", tmp_path, "--notebooks", built)
     assert "small.ipynb: cell 1" in message
     assert "stray.ipynb: no lesson" in message
+
+
+def test_build_replaces_a_build_and_sets_an_edited_notebook_aside(tmp_path):
+    (tmp_path / "small.md").write_text(SMALL_LESSON)
+    succeeds("build", tmp_path, tmp_path)
+    succeeds("build", tmp_path, tmp_path)
+    (built,) = tmp_path.glob("*.ipynb*")
+    edited = built.read_text().replace("A small lesson", "My notes")
+    built.write_text(edited)
+    succeeds("build", tmp_path, tmp_path)
+    assert (tmp_path / "small-mine.ipynb").read_text() == edited
 
 
 def test_check_refuses_a_folder_without_lessons(tmp_path):

@@ -52,7 +52,9 @@ def test_both_builds_agree(kernel, plain, cells):
 
 
 @pytest.mark.parametrize(("env", "is_quick"), [({}, True), (PLAIN, False)])
-def test_pocl_is_given_the_short_header_unless_that_is_switched_off(new_kernel, tmp_path, env, is_quick):
+def test_pocl_is_given_the_short_header_unless_that_is_switched_off(
+    new_kernel, tmp_path, env, is_quick
+):
     keep = {"POCL_CACHE_DIR": str(tmp_path), "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES": "1"}
     new_kernel(env=env | keep | {"CLBOOK_DEVICE": "pocl"}).ok(HELLO)
     texts = [path.read_text() for path in tmp_path.rglob("*.cl")]

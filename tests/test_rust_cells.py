@@ -195,3 +195,8 @@ def test_a_rust_crash_keeps_kernels_and_buffers_and_names_the_lost_variables(ker
     kernel.ok("%launch twice(data) global=1000")
     assert kernel.ok('cl::get::<i32>("data")?.read()?[999]').result == "1998"
     assert "first" not in kernel.ok("%who").text
+
+
+def test_an_enormous_value_is_cut_short(kernel):
+    cell = kernel.ok("vec![7u8; 2_000_000]")
+    assert (len(cell.result), cell.codes) == (2_500_001, ["output-limit"])

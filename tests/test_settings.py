@@ -31,6 +31,16 @@ def test_a_long_launch_is_stopped_and_nothing_is_lost(new_kernel, line):
     kernel.ok("%expect a == {0, 5}")
 
 
+def test_a_limit_that_only_the_checker_reaches_keeps_the_result(new_kernel):
+    kernel = new_kernel(env={"CLBOOK_LAUNCH_SECONDS": "10"})
+    cell = kernel.ok("""%%opencl
+kernel void count(global int *a) { for (int n = 0; n < 1000000000; n++) *a += 1; }
+%buffer int a[1]
+%launch count(a) global=1 check=on
+%expect a == {1000000000}""")
+    assert cell.codes == ["not-checked"]
+
+
 def test_a_stopped_launch_from_rust_keeps_the_variables(new_kernel):
     kernel = new_kernel(env={"CLBOOK_LAUNCH_SECONDS": "1"})
     kernel.ok(LOOP)

@@ -141,11 +141,11 @@ def test_the_compiler_and_the_program_can_be_interrupted(kernel):
     request = kernel.submit(code, stop_on_error=False)
     kernel.wait_for(request, lambda message: message["msg_type"] == "display_data")
     kernel.manager.interrupt_kernel()
-    assert kernel.finish(request).ename == "interrupted"
+    assert "the compiler" in kernel.finish(request).diagnostic("interrupted").message
     request = kernel.submit(code, stop_on_error=False)
     kernel.wait_for_stdout(request, "go")
     kernel.manager.interrupt_kernel()
-    assert kernel.finish(request).ename == "interrupted"
+    assert "the program" in kernel.finish(request).diagnostic("interrupted").message
 
 
 def test_two_kernels_share_a_new_cache(new_kernel, tmp_path):
@@ -173,3 +173,15 @@ def test_the_log_names_no_folder_of_the_user(kernel):
     cell = kernel.run(program('sycl::queue().single_task([] { std::cout << "x"; });'))
     assert cell.ename == "host-io"
     assert os.environ["XDG_CACHE_HOME"] not in cell.displays[0]["text/html"]
+
+
+def test_a_programs_own_macros_and_labels_are_left_alone(kernel):
+    code = program(r'std::cout << "one\n[USM] " << a << "\ndone";', "#define a 2\n")
+    assert kernel.ok(code).stdout == "one\n[USM] 2\ndone"
+
+
+def test_a_header_named_by_a_macro_is_read_again(kernel):
+    code = program("std::cout << N;", f'#define NAME "{kernel.cwd}/n.h"\n#include NAME\n')
+    for n in "12":
+        (kernel.cwd / "n.h").write_text(f"#define N {n}\n")
+        assert kernel.ok(code).stdout == n

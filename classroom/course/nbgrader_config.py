@@ -24,6 +24,7 @@ class CheckedExecute(Execute):  # type: ignore[misc]
 
     checker_works = False
     answer_failed = False
+    follows_a_test = False
 
     def preprocess(self, nb: NotebookNode, resources: Any = None, km: Any = None) -> Any:
         if not self.checker_works:
@@ -44,8 +45,12 @@ class CheckedExecute(Execute):  # type: ignore[misc]
         super().on_cell_executed(cell=cell, execute_reply=execute_reply, **rest)
         failed = execute_reply["content"]["status"] != "ok"
         if utils.is_solution(cell):
-            self.answer_failed = failed
-        elif utils.is_grade(cell) and failed:
+            # A task's answer may span several cells, which end at its first test.
+            self.answer_failed = failed or (self.answer_failed and not self.follows_a_test)
+            self.follows_a_test = False
+            return
+        self.follows_a_test |= utils.is_grade(cell)
+        if utils.is_grade(cell) and failed:
             # nbgrader takes a value for the mark, and never sees an error that follows it.
             cell.outputs[:] = [o for o in cell.outputs if o.output_type != "execute_result"]
         elif utils.is_grade(cell):

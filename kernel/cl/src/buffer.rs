@@ -40,7 +40,8 @@ impl<T: Copy> Buffer<T> {
     pub fn read(&self) -> Result<Vec<T>> {
         let bytes =
             Message::request("read").with(self.name()).then(values_of::<T>(&[])).ask()?.bytes();
-        // SAFETY: each chunk is as long as a `T`, and any bits make a `T`, as `Buffer` demands.
+        // SAFETY: each chunk is as long as a `T`, and any bits make a `T`. `Buffer` demands that,
+        // but cannot enforce it without making cells write `unsafe` for each of their structs.
         Ok(bytes
             .chunks_exact(size_of::<T>())
             .map(|chunk| unsafe { chunk.as_ptr().cast::<T>().read_unaligned() })

@@ -34,7 +34,7 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         notebooks: Option<PathBuf>,
     },
-    /// Prove lessons and save them as notebooks with their outputs, replacing the old ones
+    /// Prove lessons and save them as notebooks with their outputs, replacing earlier builds
     Build {
         /// A folder of lessons in Markdown, or one lesson
         #[arg(value_name = "SRC")]
@@ -95,12 +95,23 @@ fn build(source: &Path, folder: &Path, factory: Factory) -> Result<usize> {
         };
         if problems.is_empty() {
             let path = folder.join(lesson.notebook_name());
-            fs::write(&path, ipynb::to_bytes(&ipynb::notebook(lesson, &records))?)
+            save(&path, &ipynb::to_bytes(&ipynb::notebook(lesson, &records))?)
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         found += report(lesson, &problems);
     }
     Ok(found)
+}
+
+/// An earlier build is replaced. A notebook that someone has typed in is set aside.
+fn save(path: &Path, contents: &[u8]) -> Result<()> {
+    let draft = path.with_extension("ipynb.new");
+    fs::write(&draft, contents)?;
+    if fs::read(path).is_ok_and(|old| !ipynb::is_unedited(&old)) {
+        let kept = shipped::set_aside(path)?;
+        println!("{} was edited by hand, and is now {}", path.display(), kept.display());
+    }
+    Ok(fs::rename(draft, path)?)
 }
 
 /// Its cells find their headers and data beside it, as they will beside its notebook.
@@ -139,7 +150,8 @@ fn stale(lesson: &Lesson, folder: &Path) -> Option<Problem> {
 
 /// A notebook is for other people, so its outputs must not name the folders of whoever built it.
 fn machine_paths(lesson: &Lesson, records: &[Record]) -> Vec<Problem> {
-    let folders = [env::current_dir().ok(), env::home_dir(), Some(env::temp_dir())];
+    let own = std::path::absolute(&lesson.path).ok().map(|path| path.with_file_name(""));
+    let folders = [own, env::current_dir().ok(), env::home_dir(), Some(env::temp_dir())];
     let folders = folders.iter().flatten().filter(|folder| folder.parent().is_some());
     let prefixes: Vec<String> = folders.map(|f| f.join("").display().to_string()).collect();
     let leak = |(cell, record): (&Cell, &Record)| {

@@ -46,10 +46,6 @@ fn differing_part(built: &Value, stored: &Value) -> Option<&'static str> {
         ("/id", "its id"),
         ("/execution_count", "its execution count"),
     ];
-    let differs = |(field, _): &(&str, &str)| match (*field, stored.pointer(field)) {
-        // A notebook needs no help in its metadata, since it also has that folded in a cell.
-        ("/metadata/clbook", None) => false,
-        (_, stored) => built.pointer(field) != stored,
-    };
+    let differs = |(field, _): &(&str, &str)| built.pointer(field) != stored.pointer(field);
     fields.into_iter().find(differs).map(|(_, what)| what)
 }

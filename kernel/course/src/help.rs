@@ -1,6 +1,6 @@
 //! An exercise's hints and solution, which its notebook keeps in the cell's metadata.
 
-use crate::{Exercise, course, shipped};
+use crate::{Exercise, course, markdown, shipped};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -46,7 +46,10 @@ impl Help {
     /// A file that is no notebook has none.
     pub(crate) fn in_notebook(json: &[u8]) -> Vec<Help> {
         let cells = serde_json::from_slice(json).map_or(Vec::new(), |it: Stored| it.cells);
-        cells.iter().flat_map(|cell| Help::deserialize(&cell.metadata["clbook"])).collect()
+        let all = cells.iter().flat_map(|cell| Help::deserialize(&cell.metadata["clbook"]));
+        // Nobody sees metadata before running it, and a front end trusts a kernel's output.
+        let harmless = |hint: &String| markdown::html_as_text(hint);
+        all.map(|help| Help { hints: help.hints.iter().map(harmless).collect(), ..help }).collect()
     }
 
     /// The solution as a Markdown code block.

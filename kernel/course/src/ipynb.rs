@@ -84,9 +84,20 @@ fn folded(help: &Help) -> String {
 fn assign_ids(cells: &mut [Value]) {
     let mut seen = HashMap::<String, usize>::new();
     for cell in cells {
-        let hash = hex::encode(&Sha256::digest(outputs::join(&cell["source"]))[..4]);
+        let hash = hash(cell);
         let times = seen.entry(hash.clone()).or_default();
         *times += 1;
         cell["id"] = if *times == 1 { hash } else { format!("{hash}-{times}") }.into();
     }
+}
+
+fn hash(cell: &Value) -> String {
+    hex::encode(&Sha256::digest(outputs::join(&cell["source"]))[..4])
+}
+
+/// Whether each cell of a saved notebook still has the text that its id was made from.
+pub fn is_unedited(json: &[u8]) -> bool {
+    let fits = |cell: &Value| cell["id"].as_str().is_some_and(|id| id.starts_with(&hash(cell)));
+    let notebook: Value = serde_json::from_slice(json).unwrap_or_default();
+    notebook["cells"].as_array().is_some_and(|cells| cells.iter().all(fits))
 }

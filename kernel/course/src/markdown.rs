@@ -63,6 +63,15 @@ fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter()
 }
 
+pub fn html_as_text(text: &str) -> String {
+    let html = events(text).filter(|it| matches!(it.0, Event::Html(_) | Event::InlineHtml(_)));
+    let mut escaped = text.to_owned();
+    for (_, range) in html.collect::<Vec<_>>().into_iter().rev() {
+        escaped.replace_range(range.clone(), &text[range].replace('<', "&lt;"));
+    }
+    escaped
+}
+
 /// The lines between a block's fences, or `None` if the file ends first.
 fn body(block: &str) -> Option<String> {
     let (opening, rest) = block.trim().split_once('\n')?;
@@ -79,7 +88,9 @@ fn prose(text: &str) -> Option<Piece> {
         .filter_map(|(event, range)| {
             let Event::Start(Tag::Link { dest_url, .. }) = event else { return None };
             let file = dest_url.split('#').next()?;
-            let stem = file.strip_suffix(".md").filter(|stem| !stem.contains(['/', ':']))?;
+            let stem = file
+                .strip_suffix(".md")
+                .filter(|stem| !stem.contains(['/', ':']) && *stem != "README")?;
             Some(range.start + text[range].rfind(&format!("]({file}"))? + "](".len() + stem.len())
         })
         .collect();

@@ -95,7 +95,7 @@ fn named(name: &str) -> Result<Notebook> {
 }
 
 /// Renames `a.ipynb` to the first free name of `a-mine.ipynb`, `a-mine-2.ipynb` and so on.
-fn set_aside(path: &Path) -> Result<PathBuf> {
+pub(crate) fn set_aside(path: &Path) -> Result<PathBuf> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let numbers = std::iter::once(String::new()).chain((2..).map(|n: u64| format!("-{n}")));
     let mut names = numbers.map(|number| path.with_file_name(format!("{stem}-mine{number}.ipynb")));

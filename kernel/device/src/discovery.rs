@@ -8,14 +8,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// For a process other than a worker that loads a driver, unless the user has set them.
-pub fn driver_settings() -> Vec<(OsString, OsString)> {
-    let unset = [(crate::worker::specialisation::VARIABLE, "0")]
-        .into_iter()
-        .filter(|(name, _)| std::env::var_os(name).is_none());
-    unset.map(|(name, value)| (name.into(), value.into())).collect()
-}
-
 const VENDORS: &str = "OCL_ICD_VENDORS";
 /// A driver that takes longer to list its devices is taken to have hung.
 const PATIENCE: Duration = Duration::from_secs(60);

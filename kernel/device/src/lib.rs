@@ -10,6 +10,7 @@ mod messages;
 pub mod worker;
 
 pub use client::{Client, Stop, Watch};
-pub use discovery::{Catalogue, Device, driver_settings};
+pub use discovery::{Catalogue, Device};
 pub use image::{Addressing, Channel, Image, Sampler};
 pub use messages::*;
+pub use worker::driver_settings;

@@ -65,7 +65,7 @@ impl DeviceKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Code {
     pub text: String,
     pub options: String,
@@ -98,7 +98,7 @@ pub struct Parameter {
     pub space: String,
 }
 
-#[derive(Clone, Hash, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Job<'a> {
     pub code: Code,
     pub kernel: String,
@@ -110,7 +110,7 @@ pub struct Job<'a> {
     pub purpose: Purpose,
 }
 
-#[derive(Clone, Copy, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Memory<'a> {
     #[serde(with = "serde_bytes")]
     pub bytes: &'a [u8],
@@ -118,7 +118,7 @@ pub struct Memory<'a> {
     pub guarded: bool,
 }
 
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Binding {
     /// An index into [`Job::memories`].
     Memory(usize),
@@ -129,7 +129,7 @@ pub enum Binding {
     Sampler(Sampler),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     Run,
     /// Run several times from the same contents, and report durations only.

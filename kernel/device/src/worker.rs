@@ -7,13 +7,16 @@ mod images;
 mod info;
 mod programs;
 mod run;
-pub(crate) mod specialisation;
+mod specialisation;
+
+pub use specialisation::driver_settings;
 
 use crate::messages::{Reply, Request};
 use crate::{ClFailure, Purpose};
 use clbook_process::frame;
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
+use opencl3::device::Device;
 use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, ClError};
 use programs::Programs;
 use specialisation::Specialisation;
@@ -33,6 +36,7 @@ struct Session {
     context: Context,
     queue: CommandQueue,
     programs: Programs,
+    largest_buffer: usize,
 }
 
 impl Session {
@@ -44,7 +48,9 @@ impl Session {
         #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
         let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE);
         let queue = queue.map_err(during("clCreateCommandQueue"))?;
-        Ok(Session { programs: Programs::new(&context), context, queue })
+        let largest = Device::new(context.default_device()).max_mem_alloc_size();
+        let largest_buffer = largest.map_err(during("clGetDeviceInfo"))? as usize;
+        Ok(Session { programs: Programs::new(&context), context, queue, largest_buffer })
     }
 }
 
@@ -52,15 +58,20 @@ pub fn main() -> std::io::Result<()> {
     // SAFETY: the next line starts the first thread.
     let specialisation = unsafe { Specialisation::off() };
     let link = clbook_process::link_to_parent()?;
-    let mut session = Err(during("clCreateContext")(CL_DEVICE_NOT_FOUND));
+    let (mut device, mut session) = (None, Err(during("clCreateContext")(CL_DEVICE_NOT_FOUND)));
     loop {
         let body = frame::read(&link)?;
-        let reply = match (frame::decode(&body)?, &mut session) {
+        let request = frame::decode(&body)?;
+        if let Request::Open(index) = request {
+            device = Some(index);
+        }
+        // A GPU that was out of memory a moment ago may open now.
+        if let (Err(_), Some(index)) = (&session, device) {
+            session = Session::open(index);
+        }
+        let reply = match (request, &mut session) {
             (Request::Devices, _) => info::describe_all().map(Reply::Devices),
-            (Request::Open(index), _) => {
-                session = Session::open(index);
-                continue;
-            }
+            (Request::Open(_), _) => continue,
             (_, Err(failure)) => Err(failure.clone()),
             (Request::Build(code), Ok(session)) => {
                 Ok(Reply::Built(session.programs.build(&session.context, &code)))

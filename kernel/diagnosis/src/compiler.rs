@@ -82,10 +82,11 @@ fn follows(earlier: &Diagnostic, later: &Diagnostic, entry: &Entry) -> bool {
             lexer::tokens(at.source.line(at.line())).any(|token| token.text == name)
         })
     };
+    let line = |it: &Diagnostic| it.span.as_ref().map(|at| (at.source.name.clone(), at.line()));
     let lost_declaration = entry.message.contains("undeclared identifier")
         && entry.quoted().next().is_some_and(on_earlier_line);
     lost_declaration
-        || earlier.line() == later.line()
+        || line(earlier) == line(later)
         || (earlier.is_error() && earlier.message == later.message)
 }
 

@@ -2,24 +2,27 @@
 
 use crate::Subject;
 use clbook_report::{Diagnostic, Span};
-use clbook_source::{Access, CType, Call, Member, Space, Variable};
+use clbook_source::{Access, CType, Call, Member, Space, Variable, closure};
+use std::collections::HashSet;
 
 /// A kernel together with the functions that it calls.
 pub struct KernelText<'a> {
     pub subject: &'a Subject,
-    pub(crate) functions: Vec<usize>,
+    pub(crate) kernel: Option<usize>,
+    functions: HashSet<usize>,
 }
 
 impl<'a> KernelText<'a> {
     /// If the parser missed the kernel, this knows nothing and so finds no fault.
     pub fn new(subject: &'a Subject, name: &str) -> Self {
-        let functions = subject.model.function(name).map(|kernel| subject.model.reachable(kernel));
-        KernelText { subject, functions: functions.unwrap_or_default() }
+        let kernel = subject.model.function(name);
+        let functions = kernel.iter().flat_map(|&it| subject.model.reachable(it)).collect();
+        KernelText { subject, kernel, functions }
     }
 
     /// An index into the model's variables.
     pub fn parameter_index(&self, position: usize) -> Option<usize> {
-        self.subject.model.functions[*self.functions.first()?].parameters.get(position).copied()
+        self.subject.model.functions[self.kernel?].parameters.get(position).copied()
     }
 
     pub fn parameter(&self, position: usize) -> Option<&'a Variable> {
@@ -28,27 +31,23 @@ impl<'a> KernelText<'a> {
 
     /// The calls of built-ins that get a variable, directly or through the program's own functions.
     pub fn builtins_given(&self, variable: usize) -> Vec<&'a Call> {
-        let (model, mut holders, mut calls) = (&self.subject.model, vec![variable], Vec::new());
-        let mut next = 0;
-        while let Some(&holder) = holders.get(next) {
-            for call in self.calls() {
-                let given = call.arguments.iter().position(|it| it.variable == Some(holder));
-                match (given, model.function(&call.name)) {
-                    (None, _) => {}
-                    (Some(_), None) => calls.push(call),
-                    (Some(position), Some(callee)) => {
-                        let parameter = model.functions[callee].parameters.get(position);
-                        holders.extend(parameter.filter(|it| !holders.contains(it)).copied());
-                    }
-                }
-            }
-            next += 1;
-        }
-        calls
+        let model = &self.subject.model;
+        let given = |holder: usize| {
+            self.calls().filter_map(move |call| {
+                Some((call, call.arguments.iter().position(|it| it.variable == Some(holder))?))
+            })
+        };
+        let holders = closure([variable], |&holder| {
+            given(holder).filter_map(|(call, position)| {
+                model.functions[model.function(&call.name)?].parameters.get(position).copied()
+            })
+        });
+        let calls = holders.into_iter().flat_map(given).map(|(call, _)| call);
+        calls.filter(|call| model.function(&call.name).is_none()).collect()
     }
 
     pub fn name_span(&self) -> Option<Span> {
-        Some(self.subject.span(&self.subject.model.functions[*self.functions.first()?].at))
+        Some(self.subject.span(&self.subject.model.functions[self.kernel?].at))
     }
 
     pub(crate) fn holds(&self, function: Option<usize>) -> bool {
@@ -71,7 +70,7 @@ impl<'a> KernelText<'a> {
         let shares = self
             .variables()
             .any(|v| v.space == Space::Local || matches!(v.ty, CType::Pointer(_, Space::Local)));
-        asks || shares || self.functions.is_empty()
+        asks || shares || self.kernel.is_none()
     }
 
     /// The error for following a pointer that can only have come from the host, inside a buffer.
@@ -107,7 +106,7 @@ impl<'a> KernelText<'a> {
     }
 
     pub fn private_overflow(&self, group_size: usize) -> Option<Diagnostic> {
-        crate::lints::overflow(self.subject, *self.functions.first()?, group_size)
+        crate::lints::overflow(self.subject, self.kernel?, group_size)
     }
 }
 

@@ -6,21 +6,36 @@ use clbook_device::{Build, ClFailure};
 use clbook_diagnosis::{Known, Subject};
 use clbook_report::{Diagnostic, Source};
 use clbook_source::{Piece, Unit};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
 use serde_json::Value;
 use std::fs;
 
-fn diagnose(driver: &str, program: &str) -> (String, Vec<Diagnostic>) {
-    let text = fs::read_to_string(format!("tests/programs/{program}.cl")).unwrap();
+fn failure(number: i32) -> ClFailure {
+    ClFailure { call: "clBuildProgram".to_owned(), number }
+}
+
+fn recorded(driver: &str, program: &str) -> Build {
     let logs = fs::read(format!("tests/logs/{driver}.json")).unwrap();
     let recorded = &serde_json::from_slice::<Value>(&logs).unwrap()[program];
     let kernels = match recorded["status"].as_i64().unwrap() as i32 {
         0 => Ok(Vec::new()),
-        number => Err(ClFailure { call: "clBuildProgram".to_owned(), number }),
+        number => Err(failure(number)),
     };
-    let build = Build { log: recorded["log"].as_str().unwrap().to_owned(), kernels };
+    Build { log: recorded["log"].as_str().unwrap().to_owned(), kernels }
+}
+
+fn diagnose(driver: &str, program: &str) -> (String, Vec<Diagnostic>) {
+    diagnose_build(program, &recorded(driver, program))
+}
+
+fn diagnose_build(program: &str, build: &Build) -> (String, Vec<Diagnostic>) {
+    let text = fs::read_to_string(format!("tests/programs/{program}.cl")).unwrap();
     let piece = Piece { source: Source::new("cell", &text), code: text.clone() };
     let subject = Subject::new(Unit::new(&piece, &|_| None).unwrap(), &[]).unwrap();
-    (text, subject.diagnose(&build, &Known { headers: Vec::new(), directives: &[], options: "" }))
+    (text, subject.diagnose(build, &Known { headers: Vec::new(), directives: &[], options: "" }))
 }
 
 fn stems(folder: &str) -> Vec<String> {
@@ -63,4 +78,25 @@ fn nvidias_refusal_of_local_memory_names_the_array_and_the_sizes() {
     let (_, found) = diagnose("nvidia-580", "large-local");
     assert_eq!((found[0].code, found[0].line()), ("limit-exceeded", Some(2)));
     assert!(found[0].message.ends_with("and this compiler allows 227 KiB"), "{}", found[0].message);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_damaged_log_of_a_failed_build_still_gives_an_error_that_can_be_shown(
+        driver in select(stems("tests/logs")),
+        program in select(stems("tests/programs")),
+        edits in vec((any::<Index>(), 0..9usize, "[0-9]{0,21}|[:' \n<>]{0,3}|\\PC{0,3}"), 0..5),
+    ) {
+        let mut build = recorded(&driver, &program);
+        build.kernels = Err(failure(-11));
+        for (at, length, noise) in edits {
+            let start = build.log.floor_char_boundary(at.index(build.log.len() + 1));
+            build.log.replace_range(start..build.log.floor_char_boundary(start + length), &noise);
+        }
+        let found = diagnose_build(&program, &build).1;
+        prop_assert!(found.iter().any(Diagnostic::is_error));
+        prop_assert!(found.iter().all(|it| it.render().contains(it.code)));
+    }
 }

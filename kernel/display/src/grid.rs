@@ -99,9 +99,10 @@ impl Grid {
             self.rows.iter().flat_map(|row| row.get(column)).map(|e| e.text.chars().count()).max()
         };
         let widths: Vec<usize> = (0..).map_while(width).collect();
-        let pad = |(entry, &width): (&Entry, &usize)| match self.numeric {
-            true => format!("{:>width$}", entry.text),
-            false => format!("{:width$}", entry.text),
+        // `format!` panics on a width above 65,535.
+        let pad = |(entry, &width): (&Entry, &usize)| {
+            let blanks = " ".repeat(width - entry.text.chars().count());
+            if self.numeric { blanks + &entry.text } else { entry.text.clone() + &blanks }
         };
         let rows = self
             .rows

@@ -26,8 +26,8 @@ pub fn show(view: &View) -> Result<Bundle> {
             format!("a `{}` has {numbers}, so it is no pixel", view.ty),
         )
         .help(format!(
-            "a pixel has 1 (grey), 3 (RGB) or 4 (RGBA); try `%show {name}{} as image`",
-            leaves[0].path
+            "a pixel has 1 (grey), 3 (RGB) or 4 (RGBA); try `%show {} as image`",
+            view.leaf_name(0)
         )));
     }
     let full = match leaves[0].scalar {
@@ -35,7 +35,8 @@ pub fn show(view: &View) -> Result<Bundle> {
         scalar if scalar.is_float() => 1.0,
         _ => 255.0,
     };
-    let channels: Vec<Series> = leaves.into_iter().map(|leaf| Series::new(view, leaf)).collect();
+    let channels: Vec<Series> =
+        (0..leaves.len()).map(|place| Series::new(view, &leaves, place)).collect();
     // The scale is stretched for values beyond it, so that none is clipped.
     let ranges = channels.iter().take(3).flat_map(|channel| channel.range);
     let (black, white) =

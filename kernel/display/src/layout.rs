@@ -106,6 +106,7 @@ fn bytes(stretches: &[Stretch], size: usize) -> Markup {
                     }
                 }
             }
+            @if overlap && stretches.len() > MOST_ROWS { "…" }
         }
     }
 }

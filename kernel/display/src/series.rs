@@ -11,14 +11,16 @@ const MOST_PANELS: usize = 8;
 pub struct Series<'a> {
     pub view: &'a View,
     leaf: Leaf,
+    name: String,
     /// The least and greatest finite values, if there is one.
     pub range: Option<(f64, f64)>,
     not_finite: usize,
 }
 
 impl<'a> Series<'a> {
-    pub fn new(view: &'a View, leaf: Leaf) -> Self {
-        let mut series = Series { view, leaf, range: None, not_finite: 0 };
+    pub fn new(view: &'a View, leaves: &[Leaf], place: usize) -> Self {
+        let (leaf, name) = (leaves[place], view.leaf_name(place));
+        let mut series = Series { view, leaf, name, range: None, not_finite: 0 };
         for index in view.indices() {
             let x = series.at(index);
             if x.is_finite() {
@@ -57,8 +59,7 @@ impl<'a> Series<'a> {
         });
         let others = (self.not_finite > 0)
             .then(|| format!("{} NaN or infinite", words::count(self.not_finite, "value")));
-        let facts = Vec::from_iter(range.into_iter().chain(others)).join("; ");
-        format!("{}{}: {facts}", self.view.buffer.name, self.leaf.path)
+        format!("{}: {}", self.name, Vec::from_iter(range.into_iter().chain(others)).join("; "))
     }
 }
 
@@ -66,7 +67,7 @@ impl<'a> Series<'a> {
 pub fn panels(view: &View, draw: impl Fn(&Series) -> (String, Markup)) -> Bundle {
     let leaves = view.leaves();
     let panel = |place: usize| {
-        let series = Series::new(view, leaves[place].clone());
+        let series = Series::new(view, &leaves, place);
         (series.summary(), draw(&series))
     };
     let panels =

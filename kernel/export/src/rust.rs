@@ -33,7 +33,9 @@ fn program(host: &Host) -> String {
     parts.push(format!(
         r#"fn main() -> Result<(), Box<dyn Error>> {{
     // {}
-    std::env::set_var("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    if std::env::var_os("POCL_WORK_GROUP_SPECIALIZATION").is_none() {{
+        std::env::set_var("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    }}
 
 {}
     Ok(())

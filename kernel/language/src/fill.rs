@@ -32,7 +32,7 @@ impl Value {
             }
             (Value::List(items, _), _) => {
                 let mut rest = items.as_slice();
-                store_parts(ty, out, &mut rest, true)?;
+                store_parts(ty, out, &mut rest, None)?;
                 let Some(extra) = rest.first() else { return Ok(()) };
                 let (room, over) =
                     (words::count(ty.part_count(), "value"), words::number(rest.len()));
@@ -47,21 +47,33 @@ impl Value {
     }
 }
 
-/// Takes from `items` what the parts of `ty` have room for. Without braces of its own, a part
-/// takes its share of the enclosing list.
-fn store_parts(ty: &Type, out: &mut [u8], items: &mut &[Item], braced: bool) -> Result<()> {
+/// Takes from `items` what the parts of `ty` have room for. Without braces of its own, a part takes
+/// its share of the enclosing list, and `entry` is what is left of the first item's designators.
+fn store_parts(
+    ty: &Type,
+    out: &mut [u8],
+    items: &mut &[Item],
+    mut entry: Option<&[Designator]>,
+) -> Result<()> {
     let is_union = matches!(ty, Type::Struct(layout) if layout.is_union);
-    let (mut index, room) = (0, if is_union { 1 } else { ty.part_count() });
+    let (is_braced, room) = (entry.is_none(), if is_union { 1 } else { ty.part_count() });
+    let mut index = 0;
     while let Some(item) = items.first() {
-        match &item.designator {
-            Some(designator) if braced => index = locate(ty, designator)?,
-            Some(_) if index > 0 => break,
-            _ if index >= room => break,
-            _ => {}
+        let mut path = match entry.take() {
+            Some(path) => path,
+            None if is_braced || item.path.is_empty() => &item.path,
+            None => break,
+        };
+        match path.split_off_first() {
+            Some(designator) => index = locate(ty, designator)?,
+            None if index >= room => break,
+            None => {}
         }
         let (offset, part) = ty.part(index);
-        if matches!(item.value, Value::Number(..)) && !matches!(part, Type::Scalar(_)) {
-            store_parts(&part, &mut out[offset..], items, false)?;
+        let lacks_braces =
+            matches!(item.value, Value::Number(..)) && !matches!(part, Type::Scalar(_));
+        if lacks_braces || !path.is_empty() {
+            store_parts(&part, &mut out[offset..], items, Some(path))?;
         } else {
             item.value.store(&part, &mut out[offset..])?;
             *items = &items[1..];
@@ -73,6 +85,11 @@ fn store_parts(ty: &Type, out: &mut [u8], items: &mut &[Item], braced: bool) -> 
 
 fn locate(ty: &Type, designator: &Designator) -> Result<usize> {
     match (designator, ty) {
+        (Designator::Index(_, span), Type::Scalar(_)) => {
+            Err(bad_value(format!("`{ty}` has no elements"))
+                .at(span.clone())
+                .help("remove this index"))
+        }
         (Designator::Index(index, _), _) if *index < ty.part_count() => Ok(*index),
         (Designator::Index(index, span), _) => {
             Err(bad_value(format!("`{ty}` has no element {index}"))

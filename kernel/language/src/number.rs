@@ -26,7 +26,9 @@ impl Number {
         let (digits, radix) = match whole.split_at_checked(2) {
             Some(("0x", digits)) => (digits, 16),
             Some(("0b", digits)) => (digits, 2),
-            _ => (whole, if whole.starts_with('0') { 8 } else { 10 }),
+            // `08` is no octal number, and can only mean eight.
+            _ if whole.starts_with('0') && !whole.contains(['8', '9']) => (whole, 8),
+            _ => (whole, 10),
         };
         i128::from_str_radix(digits, radix).map(Number::Int).ok().or_else(|| {
             let float: f64 = lower.strip_suffix(['f', 'h']).unwrap_or(&lower).parse().ok()?;
@@ -175,7 +177,7 @@ impl Scalar {
         Ok(())
     }
 
-    /// The shortest text that reads back as the same value of this type.
+    /// The shortest text that reads back as the same value. A `half` is written as a `float`.
     pub fn format(self, number: Number) -> String {
         let text = match (self, number) {
             (_, Number::Int(n)) => n.to_string(),

@@ -48,6 +48,9 @@ fn body() -> Type {
 fn lists_follow_the_rules_of_c() {
     assert_eq!(filled(&named("int"), 4, "{1, -0x10, 'a',}"), "{1, -16, 97, 0}");
     assert_eq!(filled(&named("int"), 4, "{[2] = 5, 6}"), "{0, 0, 5, 6}");
+    assert_eq!(filled(&named("int"), 3, "{08, 010, 09}"), "{8, 8, 9}");
+    assert_eq!(filled(&named("int2"), 2, "{[0][0] = 1, 2, 3}"), "{{1, 2}, {3, 0}}");
+    assert_eq!(filled(&body(), 2, "{[0].at[0] = 1, 2, 3}"), "{{0, {1, 2}}, {3, {0, 0}}}");
     assert_eq!(filled(&named("float3"), 2, "{1, 2, 3, .5f}"), "{{1, 2, 3}, {0.5, 0, 0}}");
     assert_eq!(filled(&named("int2"), 2, "{(int2)(7), {.y = 1}}"), "{{7, 7}, {0, 1}}");
     assert_eq!(
@@ -73,6 +76,7 @@ fn bad_values_are_named() {
         (named("int"), "{1.5}", "whole numbers only"),
         (named("float"), "{1e39}", "up to about 3.4e38"),
         (named("int"), "{1, 2, 3}", "room for 2 values, and this list has 1 more"),
+        (named("int"), "{[0][0] = 1}", "`int` has no elements"),
         (named("int"), "{1 2}", "expected `,` or `}`"),
         (named("int"), "{−1}", "typographic-character"),
         (named("int"), "itoa", "did you mean `iota`?"),
@@ -82,6 +86,15 @@ fn bad_values_are_named() {
         let message = filled(&ty, 2, text);
         assert!(message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn each_leaf_has_its_name_and_a_long_value_is_abridged() {
+    let bodies = Type::Array(body().into(), 2);
+    let names = Vec::from_iter((0..bodies.leaf_count()).map(|leaf| bodies.leaf_name(leaf)));
+    assert_eq!(names.join(" "), "[0].mass [0].at[0] [0].at[1] [1].mass [1].at[0] [1].at[1]");
+    let cube = (0..4).fold(named("int"), |inner, _| Type::Array(inner.into(), 32));
+    assert!(cube.format(&vec![0; cube.size()]).len() < 5000);
 }
 
 #[test]
@@ -108,8 +121,25 @@ fn only_lines_that_name_a_directive_leave_the_program() {
 }
 
 fn cell_text() -> impl Strategy<Value = String> {
-    let pieces = "%%opencl|%buffer |%launch |k\\(|global=|fill|local|[-{}()\\[\\],.=x\"'/*\\\\ \n]|[0-9]{1,22}|\\PC";
+    let pieces = "%%opencl|%%sycl| --header |%buffer |iota|random|load|mass|at|\\(int2\\)|:|%launch |k\\(|global=|fill|local|[-{}()\\[\\],.=x\"'/*\\\\ \n]|[0-9]{1,22}|\\PC";
     proptest::string::string_regex(&format!("({pieces}){{0,30}}")).unwrap()
+}
+
+fn grid_of_bodies() -> Buffer {
+    Buffer { name: "m".into(), element: body(), columns: Some(2), bytes: vec![0; 48].into() }
+}
+
+/// Lists that parse, with any designators and nesting.
+fn list_text() -> impl Strategy<Value = String> {
+    let items =
+        |item| proptest::collection::vec(("((\\[[0-2]\\]|\\.at|\\.mass){1,3}=)?", item), 0..5);
+    let number = "[0-9]".prop_map(String::from);
+    number.prop_recursive(4, 24, 4, move |item| {
+        let spell = |(path, value): (String, String)| path + &value;
+        items(item).prop_map(move |all| {
+            format!("{{{}}}", Vec::from_iter(all.into_iter().map(spell)).join(","))
+        })
+    })
 }
 
 proptest! {
@@ -121,9 +151,21 @@ proptest! {
             cell::parse(&Source::new("cell", &text), &KNOWN).map(drop),
             parse(&text, |p| Launch::parse(p, "check", |_| false)).map(drop),
             parse(&text, Value::parse).and_then(|value| value.to_bytes(&body())).map(drop),
+            parse(&text, Contents::parse).map(drop),
+            parse(&text, |p| p.type_name().and(p.string("a name"))).map(drop),
+            parse(&text, |p| View::parse(&grid_of_bodies(), p)).map(drop),
         ];
         for error in results.into_iter().filter_map(Result::err) {
             prop_assert!(error.render().contains("help: "));
+        }
+    }
+
+    #[test]
+    fn a_list_fills_its_type_as_its_own_format_does_or_gets_help(text in list_text()) {
+        let first = filled(&body(), 2, &format!("{{{text}}}"));
+        match first.starts_with('{') {
+            true => prop_assert_eq!(filled(&body(), 2, &first), first),
+            false => prop_assert!(!first.ends_with("()")),
         }
     }
 

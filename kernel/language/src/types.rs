@@ -33,9 +33,8 @@ pub struct Field {
 }
 
 /// One number inside an element, such as `.position.x`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Leaf {
-    pub path: String,
     pub offset: usize,
     pub scalar: Scalar,
 }
@@ -115,30 +114,59 @@ impl Type {
     /// Every number in the type, without the padding between them.
     pub fn leaves(&self) -> Vec<Leaf> {
         if let Type::Scalar(scalar) = self {
-            return vec![Leaf { path: String::new(), offset: 0, scalar: *scalar }];
+            return vec![Leaf { offset: 0, scalar: *scalar }];
         }
         let within = |index| {
-            let ((offset, ty), name) = (self.part(index), self.part_name(index));
-            let place = move |leaf: Leaf| Leaf {
-                path: format!("{name}{}", leaf.path),
-                offset: offset + leaf.offset,
-                ..leaf
-            };
-            ty.leaves().into_iter().map(place)
+            let (offset, ty) = self.part(index);
+            ty.leaves().into_iter().map(move |leaf| Leaf { offset: offset + leaf.offset, ..leaf })
         };
         (0..self.part_count()).flat_map(within).collect()
     }
 
-    /// A value as a directive would spell it.
+    pub fn leaf_count(&self) -> usize {
+        match self {
+            Type::Array(element, n) => element.leaf_count().saturating_mul(*n),
+            Type::Struct(layout) if !layout.fields.is_empty() => {
+                layout.fields.iter().map(|it| it.ty.leaf_count()).fold(0, usize::saturating_add)
+            }
+            _ => self.part_count(),
+        }
+    }
+
+    /// What follows the whole's name to name one of its leaves: `.position.x`.
+    pub fn leaf_name(&self, mut leaf: usize) -> String {
+        let mut index = 0;
+        match self {
+            Type::Scalar(_) => return String::new(),
+            Type::Array(element, _) => {
+                (index, leaf) = (leaf / element.leaf_count(), leaf % element.leaf_count())
+            }
+            _ => {
+                while let Some(later) = leaf.checked_sub(self.part(index).1.leaf_count()) {
+                    (index, leaf) = (index + 1, later);
+                }
+            }
+        }
+        self.part_name(index) + &self.part(index).1.leaf_name(leaf)
+    }
+
+    /// A value as a directive would spell it, with `…` for the rest of a long one.
     pub fn format(&self, bytes: &[u8]) -> String {
+        const MOST_NUMBERS: usize = 1024;
+        self.format_within(bytes, &mut { MOST_NUMBERS })
+    }
+
+    fn format_within(&self, bytes: &[u8], room: &mut usize) -> String {
         const MOST_PARTS: usize = 32;
         if let Type::Scalar(scalar) = self {
+            *room -= 1;
             return scalar.format(scalar.read(bytes));
         }
         let parts = (0..self.part_count().min(MOST_PARTS)).map(|index| self.part(index));
-        let mut texts: Vec<String> =
-            parts.map(|(offset, ty)| ty.format(&bytes[offset..])).collect();
-        texts.extend((self.part_count() > MOST_PARTS).then(|| "…".to_owned()));
+        let mut texts: Vec<String> = parts
+            .map_while(|(offset, ty)| (*room > 0).then(|| ty.format_within(&bytes[offset..], room)))
+            .collect();
+        texts.extend((self.part_count() > texts.len()).then(|| "…".to_owned()));
         format!("{{{}}}", texts.join(", "))
     }
 }

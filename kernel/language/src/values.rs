@@ -12,7 +12,8 @@ pub enum Value {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
-    pub(crate) designator: Option<Designator>,
+    /// `.a[2]` in `.a[2] = 1`.
+    pub(crate) path: Vec<Designator>,
     pub(crate) value: Value,
 }
 
@@ -76,7 +77,6 @@ impl Value {
 }
 
 impl Item {
-    /// `.a.b = 1` is read as `.a = {.b = 1}`.
     fn parse(parser: &mut Parser) -> Result<Item> {
         let (start, mut path) = (parser.here(), Vec::new());
         loop {
@@ -96,14 +96,7 @@ impl Item {
         if !path.is_empty() {
             parser.expect("=")?;
         }
-        let mut item = Item { value: Value::parse(parser)?, designator: path.pop() };
-        while let Some(outer) = path.pop() {
-            item = Item {
-                designator: Some(outer),
-                value: Value::List(vec![item], parser.since(&start)),
-            };
-        }
-        Ok(item)
+        Ok(Item { path, value: Value::parse(parser)? })
     }
 }
 

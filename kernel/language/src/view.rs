@@ -62,11 +62,11 @@ impl View {
     }
 
     fn member(self, name: &str, at: Span) -> Result<Self> {
-        let names = (0..self.ty.part_count()).map(|part| self.ty.part_name(part));
-        let names: Vec<String> = names.filter(|name| !name.is_empty()).collect();
+        let names = || (0..self.ty.part_count()).map(|part| self.ty.part_name(part));
         let lane = name.strip_prefix(".s").and_then(|digit| usize::from_str_radix(digit, 16).ok());
         let lane = lane.filter(|lane| matches!(self.ty, Type::Vector(_, n) if *lane < n));
-        let Some(part) = names.iter().position(|known| known == name).or(lane) else {
+        let Some(part) = names().position(|known| known == name).or(lane) else {
+            let names: Vec<String> = names().filter(|name| !name.is_empty()).take(200).collect();
             let help = match names.as_slice() {
                 [] => format!("`{}` is a plain `{}`", self.buffer.declaration(), self.ty),
                 _ => format!("it has {}", words::clip(&words::names(&names), 200)),
@@ -103,14 +103,15 @@ impl View {
         start..start + self.ty.size()
     }
 
-    /// The numbers in each element's shown part, placed and named as parts of the whole element.
+    /// The numbers in each element's shown part, placed as parts of the whole element.
     pub fn leaves(&self) -> Vec<Leaf> {
-        let placed = |leaf: Leaf| Leaf {
-            path: format!("{}{}", self.path, leaf.path),
-            offset: self.offset + leaf.offset,
-            ..leaf
-        };
+        let placed = |leaf: Leaf| Leaf { offset: self.offset + leaf.offset, ..leaf };
         self.ty.leaves().into_iter().map(placed).collect()
+    }
+
+    /// `bodies.position.x`.
+    pub fn leaf_name(&self, leaf: usize) -> String {
+        format!("{}{}{}", self.buffer.name, self.path, self.ty.leaf_name(leaf))
     }
 
     /// `float a[100]`, or `a[8:16] of float a[100]`.

@@ -150,8 +150,9 @@ impl<'a> Table<'a> {
         else {
             return Ok(in_turn);
         };
-        let members: Vec<&str> =
-            leaves.iter().map(|leaf| leaf.path.trim_start_matches('.')).collect();
+        let paths =
+            Vec::from_iter((0..leaves.len()).map(|leaf| self.target.element.leaf_name(leaf)));
+        let members: Vec<&str> = paths.iter().map(|path| path.trim_start_matches('.')).collect();
         let named = |member: &&str| {
             let find =
                 |same: &dyn Fn(&str) -> bool| self.columns.clone().find(|n| same(header.cell(*n)));

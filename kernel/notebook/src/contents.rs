@@ -30,8 +30,7 @@ impl Declaration<'_> {
             Some(Contents::File(path, at)) => {
                 let (file, element, shape) = (path.clone(), self.element.clone(), self.shape);
                 let load = move || clbook_load::load(&file, &element, shape, &room);
-                let loaded =
-                    heavy::run(usize::MAX, running, load).map_err(|error| error.or_at(at))?;
+                let loaded = heavy::run(running, load).map_err(|error| error.or_at(at))?;
                 if !loaded.remarks.is_empty() {
                     running.say(format!("Loaded {path}, and {}.", loaded.remarks.join(", and ")));
                 }
@@ -76,7 +75,7 @@ impl Declaration<'_> {
         room(whole.size())?;
         let bytes = match values {
             Some(values) => {
-                heavy::run(whole.size(), running, move || values.to_bytes(&whole, &element))?
+                heavy::pass(whole.size(), running, move || values.to_bytes(&whole, &element))?
             }
             None => vec![0; whole.size()],
         };

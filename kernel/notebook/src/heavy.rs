@@ -1,29 +1,41 @@
-//! Work on large buffers in the kernel's own process, which no cell may stall or exhaust.
+//! Long work in the kernel's own process, which no cell may stall or exhaust.
 
 use crate::running::Running;
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Diagnostic, Result, STACK_BYTES, words};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 
 /// Any pass over fewer bytes ends long before an interrupt would seem slow.
 const LIGHT: usize = 1 << 20;
 
-/// Does `work` on so many bytes. After an interrupt it runs on unseen, and its result is dropped.
+/// After an interrupt, `work` runs on unseen, and its result is dropped.
 pub fn run<T: Send + 'static>(
+    running: &Running,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (sender, receiver) = channel();
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let thread = thread.spawn(move || drop(sender.send(work()))).map_err(|error| {
+        Diagnostic::error("limit-exceeded", format!("the system refused a thread: {error}"))
+            .help("close other notebooks, or free memory with `%reset`")
+    })?;
+    loop {
+        match receiver.recv_timeout(clbook_process::TICK) {
+            Err(RecvTimeoutError::Timeout) => running.check_interrupt()?,
+            result => {
+                let _ = thread.join();
+                return result.expect("the work does not panic");
+            }
+        }
+    }
+}
+
+/// For work that is one pass over so many bytes.
+pub fn pass<T: Send + 'static>(
     bytes: usize,
     running: &Running,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    if bytes < LIGHT {
-        return work();
-    }
-    let (sender, receiver) = channel();
-    std::thread::spawn(move || drop(sender.send(work())));
-    loop {
-        match receiver.recv_timeout(clbook_process::TICK) {
-            Err(RecvTimeoutError::Timeout) => running.check_interrupt()?,
-            result => return result.expect("the work does not panic"),
-        }
-    }
+    if bytes < LIGHT { work() } else { run(running, work) }
 }
 
 /// An allocation that fails would end the kernel, so the system is asked first.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod checker;
+mod failure;
 mod mismatch;
 mod record;
 mod time_limit;
@@ -17,13 +18,14 @@ use crate::running::Running;
 use crate::{Bench, heavy};
 use arguments::Bound;
 use checker::Check;
+use clbook_device::checker::BUILD_OPTIONS;
 use clbook_device::{Job, Kernel, Memory, Outcome, Purpose, Stop};
 use clbook_diagnosis::checker::Run;
 use clbook_diagnosis::launch::KernelText;
-use clbook_diagnosis::{driver_error, work_size};
+use clbook_diagnosis::work_size;
 use clbook_language::Buffer;
 use clbook_language::launch::Launch;
-use clbook_report::{Diagnostic, Result, Stream, words};
+use clbook_report::{Diagnostic, Result};
 use record::Record;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -55,8 +57,12 @@ impl Prepared<'_> {
     fn job(&self, purpose: Purpose) -> Job<'_> {
         let checking = purpose == Purpose::Check;
         let memories = self.bound.buffers.iter().zip(&self.bound.constant);
+        let mut code = self.program.code.clone();
+        if checking {
+            code.options = format!("{} {BUILD_OPTIONS}", code.options);
+        }
         Job {
-            code: self.program.code.clone(),
+            code,
             kernel: self.kernel.name.clone(),
             arguments: self.bound.bindings.clone(),
             memories: memories
@@ -90,46 +96,6 @@ impl Prepared<'_> {
         };
         let found = run.diagnose(&check.log, check.unequal.as_ref()).into_iter();
         found.map(|diagnostic| diagnostic.or_at(self.launch.call_span.clone())).collect()
-    }
-
-    /// Why the device gave no result.
-    fn failure(&self, stop: Stop, running: &Running) -> Diagnostic {
-        let name = &self.kernel.name;
-        let how = match stop {
-            Stop::Cancelled => {
-                return time_limit::halted(&format!("the launch of `{name}`"), running)
-                    .at(self.launch.call_span.clone());
-            }
-            Stop::Refused(failure) if !failure.is_fault() => {
-                return driver_error::explain(&failure).at(self.launch.call_span.clone());
-            }
-            Stop::Refused(failure) => format!(
-                "{}, which on a GPU means a bad address or too long a run",
-                driver_error::report(&failure)
-            ),
-            Stop::Died(how) => format!("the driver {how}"),
-        };
-        self.text().private_overflow(work_size::total(&self.group)).unwrap_or_else(|| {
-            Diagnostic::error("device-crash", format!("`{name}` crashed the device"))
-                .at(self.launch.call_span.clone())
-                .because(how)
-                .because("nothing is lost: the buffers are as they were before this launch")
-                .help("look for an index outside its buffer; a small launch, or `check=on`, lets the checker name the line")
-        })
-    }
-
-    /// What the guard zone after a buffer showed.
-    fn overrun(&self, (memory, offset): (usize, usize)) -> Diagnostic {
-        let buffer = &self.bound.buffers[memory];
-        let (name, index) = (&buffer.name, buffer.count() + offset / buffer.element.size());
-        let message = format!(
-            "`{}` wrote {name}[{index}]; {name} has {}",
-            self.kernel.name,
-            words::count(buffer.count(), "element")
-        );
-        Diagnostic::error("out-of-bounds", message)
-            .at(self.launch.call_span.clone())
-            .help("guard the write with `if (i < n)`; a small launch, or `check=on`, lets the checker name the line")
     }
 }
 
@@ -185,26 +151,17 @@ impl Bench {
         });
         running.status(None);
         let findings = prepared.findings(&check);
-        let outcome = match result {
-            Ok(_) if running.interrupt.is_raised() => {
-                return Err(prepared.failure(Stop::Cancelled, running));
-            }
-            Ok(outcome) => outcome,
-            Err(stop) => {
-                return Err(report_failure(
-                    &prepared,
-                    stop,
-                    findings,
-                    &check,
-                    printed.bytes,
-                    running,
-                ));
-            }
-        };
         let strayed = findings.iter().any(|finding| finding.code == "out-of-bounds");
-        if strayed && outcome.overrun.is_none() {
+        if check.log.has_stray_write() && result.as_ref().is_ok_and(|it| it.overrun.is_none()) {
             client.replace();
         }
+        // A time limit that only the checker ran into costs the check, and not the result.
+        let unless_interrupted = |outcome| {
+            if running.interrupt.is_wished() { Err(Stop::Cancelled) } else { Ok(outcome) }
+        };
+        let outcome = result.and_then(unless_interrupted).map_err(|stop| {
+            failure::report(&prepared, stop, &findings, &check, printed.bytes, running)
+        })?;
         let overrun = outcome
             .overrun
             .filter(|_| !strayed && wish != Some(false))
@@ -229,6 +186,9 @@ impl Bench {
             Ok(_) => None,
             Err(excuse) => self.checker.note(excuse).map(|note| note.at(launch.call_span.clone())),
         };
+        if running.interrupt.is_wished() {
+            return Err(prepared.failure(Stop::Cancelled, running));
+        }
         findings
             .into_iter()
             .chain(overrun)
@@ -252,52 +212,4 @@ impl Bench {
         })?;
         outcome.overrun.map_or(Ok(outcome.nanoseconds), |overrun| Err(prepared.overrun(overrun)))
     }
-}
-
-/// Reports what is known of a launch that gave no result, and returns the error that stops the cell.
-fn report_failure(
-    prepared: &Prepared,
-    stop: Stop,
-    findings: Vec<Diagnostic>,
-    check: &Check,
-    printed: usize,
-    running: &mut Running,
-) -> Diagnostic {
-    let is_stuck = stop == Stop::Cancelled && !running.interrupt.is_raised();
-    let failure = prepared.failure(stop, running);
-    let mut errors: Vec<Diagnostic> = findings.into_iter().filter(Diagnostic::is_error).collect();
-    if let Some(cause) = errors.pop_if(|_| is_stuck) {
-        return cause.because(
-            "the device did hang, so the launch was stopped; the buffers are as they were",
-        );
-    }
-    if failure.code != "device-crash" {
-        // What the checker had found by then may be why the launch did not end.
-        errors.insert(0, failure.clone());
-        return running.report_all(errors).err().unwrap_or(failure);
-    }
-    // A driver hands its output over when the kernel ends, so a crash loses it.
-    if printed == 0 && !check.text.is_empty() {
-        running.report(
-            Diagnostic::note("device-crash", "the crash lost the kernel's output")
-                .help("this is what it printed on the checker"),
-        );
-        running.print(Stream::Stdout, &check.text);
-    }
-    let was_clean = check.outcome.is_ok() && check.log.is_clean() && errors.is_empty();
-    let Some(cause) =
-        errors.pop().or_else(|| prepared.text().indirect_string().filter(|_| was_clean))
-    else {
-        return match was_clean {
-            true => failure.help("the checker ran this launch and found no fault, so run it again; if it recurs, suspect the driver and try another `%device`"),
-            false => failure,
-        };
-    };
-    errors.into_iter().for_each(|error| running.report(error));
-    running.report(
-        Diagnostic::note("device-crash", &failure.message)
-            .help("the cause is below, and the buffers are as they were")
-            .at(failure.span.clone()),
-    );
-    cause
 }

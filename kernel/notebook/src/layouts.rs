@@ -6,11 +6,12 @@ use crate::programs::Program;
 use crate::running::Running;
 use clbook_device::{Binding, Code, Job, Memory, Purpose, Stop};
 use clbook_language::{Field, Scalar, Struct, Type};
-use clbook_report::{Diagnostic, Result};
+use clbook_report::{Diagnostic, Result, words};
 use clbook_source::{CType, Model};
 use std::sync::Arc;
 
-/// Each number in a struct may be looked at by itself, so there is a limit to them.
+/// Each number in an element may be looked at by itself, so there is a limit to them.
+const MOST_NUMBERS: usize = 1 << 24;
 const LARGEST_STRUCT: usize = 16 << 20;
 const MOST_MEMBERS: usize = 10_000;
 
@@ -49,6 +50,22 @@ impl Bench {
         ty: &CType,
         running: &mut Running,
     ) -> Result<Type> {
+        let laid_out = self.lay_out_any(program, ty, running)?;
+        if laid_out.leaf_count() <= MOST_NUMBERS {
+            return Ok(laid_out);
+        }
+        let message =
+            format!("one `{laid_out}` holds over {} numbers", words::number(MOST_NUMBERS));
+        Err(Diagnostic::error("limit-exceeded", message)
+            .help("make the buffer long, and the type of its elements small"))
+    }
+
+    fn lay_out_any(
+        &mut self,
+        program: &Program,
+        ty: &CType,
+        running: &mut Running,
+    ) -> Result<Type> {
         let model = &program.subject.model;
         let unsupported = || {
             Diagnostic::error("argument-type", match ty { CType::Unknown => "of the opaque types, clbook can pass `image2d_t` and `sampler_t` only".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
@@ -58,7 +75,7 @@ impl Bench {
             CType::Record(record) if !model.records[*record].members.is_empty() => *record,
             CType::Vector(lane, n) => return Ok(Type::Vector(*lane, *n)),
             CType::Array(element, Some(n @ 1..)) => {
-                return Ok(Type::Array(self.lay_out(program, element, running)?.into(), *n));
+                return Ok(Type::Array(self.lay_out_any(program, element, running)?.into(), *n));
             }
             _ => return ty.scalar().map(Type::Scalar).ok_or_else(unsupported),
         };

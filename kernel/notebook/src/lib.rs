@@ -81,7 +81,7 @@ impl Notebook {
             }
             Cell::Header { name, body } => {
                 let source = Source::new(&name, &source.text);
-                self.bench.define_header(name, Piece { source, code: body.code })?;
+                self.bench.define_header(name, Piece { source, code: body.code }, running)?;
                 body.directives
             }
             Cell::Sycl { options, code } => {

@@ -2,7 +2,7 @@
 
 use crate::hardware::stopped;
 use crate::running::Running;
-use crate::{Bench, directives};
+use crate::{Bench, directives, heavy};
 use clbook_device::{Code, DeviceInfo, Kernel, Stop};
 use clbook_diagnosis::{Known, Subject};
 use clbook_language::Type;
@@ -12,13 +12,21 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub struct Program {
-    pub subject: Subject,
+    pub subject: Arc<Subject>,
     pub code: Code,
     /// What the current device has said of it, which is forgotten on a move to another.
     kernels: RefCell<Option<Vec<Kernel>>>,
     pub layouts: RefCell<HashMap<usize, Type>>,
+}
+
+impl Program {
+    /// The name of its cell.
+    pub fn home(&self) -> String {
+        self.subject.span(&(0..0)).source.name.clone()
+    }
 }
 
 #[derive(Default)]
@@ -30,13 +38,20 @@ pub struct Programs {
 }
 
 impl Programs {
-    fn read(&self, piece: &Piece, options: &[String], mut defines: Vec<String>) -> Result<Program> {
+    fn read(
+        &self,
+        piece: &Piece,
+        options: &[String],
+        mut defines: Vec<String>,
+        running: &Running,
+    ) -> Result<Program> {
         let folders: Vec<String> =
             std::iter::once(".".to_owned()).chain(values_of("-I", options)).collect();
         let header =
             |name: &str| self.headers.get(name).cloned().or_else(|| header_file(&folders, name));
         defines.extend(values_of("-D", options));
-        let subject = Subject::new(Unit::new(piece, &header)?, &defines)?;
+        let unit = Unit::new(piece, &header)?;
+        let subject = Arc::new(heavy::run(running, move || Subject::new(unit, &defines))?);
         let quote = |option: &String| {
             if option.contains(' ') { format!("\"{option}\"") } else { option.clone() }
         };
@@ -110,7 +125,7 @@ impl Bench {
         let first_line = clbook_language::cell::first_line(&piece.source);
         let (device, _) =
             self.hardware.device(running).map_err(|error| error.or_at(first_line.clone()))?;
-        let program = self.programs.read(piece, options, predefined(device, options))?;
+        let program = self.programs.read(piece, options, predefined(device, options), running)?;
         let found = self.build(&program, running).unwrap_or_else(|error| vec![error]);
         running.report_all(
             found.into_iter().map(|diagnostic| diagnostic.or_at(first_line.clone())).collect(),
@@ -120,8 +135,8 @@ impl Bench {
     }
 
     /// A header is compiled as part of the programs that include it, whose macros it may need.
-    pub fn define_header(&mut self, name: String, piece: Piece) -> Result<()> {
-        let program = self.programs.read(&piece, &[], Vec::new())?;
+    pub fn define_header(&mut self, name: String, piece: Piece, running: &Running) -> Result<()> {
+        let program = self.programs.read(&piece, &[], Vec::new(), running)?;
         self.programs.add(program);
         self.programs.headers.insert(name, piece);
         Ok(())
@@ -129,11 +144,12 @@ impl Bench {
 
     fn build(&mut self, program: &Program, running: &mut Running) -> Result<Vec<Diagnostic>> {
         let (_, client) = self.hardware.device(running)?;
+        let subject = program.subject.clone();
         let build = match client.build(&program.code, &mut || !running.interrupt.is_raised()) {
             Ok(build) => build,
             // Recursion, for one, can crash a compiler.
             Err(stop @ Stop::Died(_)) => {
-                let mut found = program.subject.lint();
+                let mut found = heavy::run(running, move || Ok(subject.lint()))?;
                 if !found.iter().any(Diagnostic::is_error) {
                     found.push(stopped(stop, "the build"));
                 }
@@ -141,12 +157,13 @@ impl Bench {
             }
             Err(stop) => return Err(stopped(stop, "the build")),
         };
-        let known = Known {
-            headers: self.programs.headers.keys().map(String::as_str).collect(),
-            directives: &directives::names(),
-            options: &program.code.options,
-        };
-        let found = program.subject.diagnose(&build, &known);
+        let headers: Vec<String> = self.programs.headers.keys().cloned().collect();
+        let options = program.code.options.clone();
+        let (found, build) = heavy::run(running, move || {
+            let headers = headers.iter().map(String::as_str).collect();
+            let known = Known { headers, directives: &directives::names(), options: &options };
+            Ok((subject.diagnose(&build, &known), build))
+        })?;
         program.kernels.replace(build.kernels.ok());
         Ok(found)
     }

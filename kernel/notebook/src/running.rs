@@ -72,7 +72,14 @@ impl<'a> Running<'a> {
         self.display(Bundle::text(line));
     }
 
-    pub fn value(&mut self, bundle: Bundle) {
+    pub fn value(&mut self, mut bundle: Bundle) {
+        let (kept, rest) = bundle.plain().split_at(bundle.plain().floor_char_boundary(MOST_TEXT));
+        if !rest.is_empty() {
+            self.bytes_left_out += rest.len();
+            self.lines_left_out += rest.matches('\n').count();
+            let shortened = format!("{kept}…");
+            bundle = bundle.with("text/plain", shortened);
+        }
         self.frontend.emit(Output::Value(bundle));
     }
 

@@ -20,8 +20,6 @@ use zeromq::{PubSocket, RouterSocket, Socket, SocketRecv, SocketSend, ZmqMessage
 const LINGER: Duration = Duration::from_millis(100);
 /// How long a client that has stopped reading may hold up the replies to the others.
 const STALL: Duration = Duration::from_secs(5);
-/// Walking a deeply nested program recurses. Untouched stack costs no memory.
-const LANGUAGE_STACK: usize = 256 << 20;
 
 pub async fn run<L: Language>(
     connection: &ConnectionInfo,
@@ -70,11 +68,12 @@ pub async fn run<L: Language>(
         interrupt: interrupt.clone(),
     };
     let shell_info = info.clone();
-    std::thread::Builder::new().name("language".to_owned()).stack_size(LANGUAGE_STACK).spawn(
-        move || {
+    std::thread::Builder::new()
+        .name("language".to_owned())
+        .stack_size(clbook_report::STACK_BYTES)
+        .spawn(move || {
             Shell::new(start(links.interrupt.clone()), links, name, shell_info).run();
-        },
-    )?;
+        })?;
 
     let mut orphaned = std::pin::pin!(parent_exit());
     loop {

@@ -111,7 +111,9 @@ impl<L: Language> Shell<L> {
             }
         };
         content["execution_count"] = self.count.into();
-        if content["status"] == "error" && cell.stop_on_error && !cell.silent {
+        // An interrupt that came too late for this cell is still meant for those behind it.
+        let stops = content["status"] == "error" || self.links.interrupt.is_raised();
+        if stops && cell.stop_on_error && !cell.silent {
             let waiting = std::iter::from_fn(|| self.links.requests.recv_timeout(BURST_GAP).ok());
             self.behind_failure.extend(waiting);
         }

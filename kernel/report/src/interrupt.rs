@@ -21,7 +21,11 @@ impl Interrupt {
     }
 
     pub fn is_raised(&self) -> bool {
-        self.wished.load(Ordering::SeqCst) || self.is_overdue()
+        self.is_wished() || self.is_overdue()
+    }
+
+    pub fn is_wished(&self) -> bool {
+        self.wished.load(Ordering::SeqCst)
     }
 
     /// One that the user can raise too, and that raises itself at the deadline.

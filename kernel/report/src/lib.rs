@@ -12,6 +12,10 @@ pub use interrupt::Interrupt;
 pub use output::{Bundle, Output, Stream};
 pub use source::{Source, Span};
 
+/// For a thread that runs cells. Walking a deeply nested program recurses, and untouched stack
+/// costs no memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
 /// Where a running cell's outputs go.
 pub trait Frontend {
     fn emit(&mut self, output: Output);

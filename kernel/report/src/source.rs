@@ -71,9 +71,4 @@ impl Span {
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }
-
-    /// From the start of this span to the end of a later one.
-    pub fn to(&self, later: &Span) -> Span {
-        Span::new(&self.source, self.range.start..later.range.end)
-    }
 }

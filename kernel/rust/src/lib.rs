@@ -62,7 +62,7 @@ impl Rust {
         let host = ready(&mut self.host, "", cell).ok()?;
         host.send(request);
         let reply = evaluation::wait(host, cell);
-        host.owes_reply = reply.is_none();
+        host.owes_reply = reply.is_none() && cell.is_interrupted();
         reply
     }
 

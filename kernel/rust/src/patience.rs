@@ -8,14 +8,11 @@ use std::time::{Duration, Instant};
 const LONGEST: Duration = Duration::from_secs(10);
 
 /// Stands in for a cell. It shows nothing, and counts as interrupted once its time is up.
-pub struct Patience {
-    interrupt: Interrupt,
-    until: Instant,
-}
+pub struct Patience(Interrupt);
 
 impl Patience {
     pub fn new(interrupt: &Interrupt) -> Self {
-        Patience { interrupt: interrupt.clone(), until: Instant::now() + LONGEST }
+        Patience(interrupt.until(Some(Instant::now() + LONGEST)))
     }
 }
 
@@ -30,7 +27,7 @@ impl Cell for Patience {
     }
 
     fn is_interrupted(&self) -> bool {
-        self.interrupt.is_raised() || Instant::now() > self.until
+        self.0.is_raised()
     }
 
     /// Only a thread that an earlier cell left running can ask.

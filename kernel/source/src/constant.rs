@@ -1,11 +1,11 @@
 //! Integer constant expressions, for `#if` and for the lengths of arrays.
 
 use crate::Word;
-use clbook_language::{Number, Type, limits};
+use clbook_language::{Number, Scalar, Type, limits};
 
 /// `None` if the words are not a constant, or name something that `name` does not know.
 pub fn evaluate(words: &[Word], name: &dyn Fn(&str) -> Option<i128>) -> Option<i128> {
-    let mut reader = Reader { words, name, depth: 0 };
+    let mut reader = Reader { words, name, depth: 0, is_dead: false };
     reader.conditional().filter(|_| reader.words.is_empty())
 }
 
@@ -13,6 +13,8 @@ struct Reader<'a> {
     words: &'a [Word],
     name: &'a dyn Fn(&str) -> Option<i128>,
     depth: usize,
+    /// In an operand that C does not evaluate, where even a division by zero does no harm.
+    is_dead: bool,
 }
 
 const PRECEDENCE: [&[&str]; 10] = [
@@ -48,15 +50,27 @@ impl<'a> Reader<'a> {
         value
     }
 
+    fn unless(
+        &mut self,
+        is_dead: bool,
+        read: impl FnOnce(&mut Self) -> Option<i128>,
+    ) -> Option<i128> {
+        let outer = self.is_dead;
+        self.is_dead |= is_dead;
+        let value = read(self);
+        self.is_dead = outer;
+        value
+    }
+
     fn conditional(&mut self) -> Option<i128> {
         let condition = self.binary(0)?;
         if self.peek() != "?" {
             return Some(condition);
         }
         self.take();
-        let yes = self.nested(Self::conditional)?;
+        let yes = self.unless(condition == 0, |reader| reader.nested(Self::conditional))?;
         self.expect(":")?;
-        let no = self.nested(Self::conditional)?;
+        let no = self.unless(condition != 0, |reader| reader.nested(Self::conditional))?;
         Some(if condition != 0 { yes } else { no })
     }
 
@@ -65,7 +79,9 @@ impl<'a> Reader<'a> {
         let mut left = self.binary(level + 1)?;
         while operators.contains(&self.peek()) {
             let operator = self.take()?;
-            left = apply(operator, left, self.binary(level + 1)?)?;
+            let is_settled = matches!((operator, left != 0), ("||", true) | ("&&", false));
+            let right = self.unless(is_settled, |reader| reader.binary(level + 1))?;
+            left = apply(operator, left, right).or(self.is_dead.then_some(0))?;
         }
         Some(left)
     }
@@ -82,9 +98,12 @@ impl<'a> Reader<'a> {
                 self.expect(")").map(|()| size as i128)
             }
             "(" if self.peek() == "size_t" || Type::named(self.peek()).is_some() => {
-                self.take();
+                let ty = Type::named(self.take()?).unwrap_or(Type::Scalar(Scalar::ULong));
                 self.expect(")")?;
-                self.nested(Self::unary)
+                let value = self.nested(Self::unary)?;
+                let Type::Scalar(scalar) = ty else { return None };
+                let (least, most) = scalar.bounds();
+                (!scalar.is_float() && (least..=most).contains(&value)).then_some(value)
             }
             "(" => self.nested(Self::conditional).filter(|_| self.expect(")").is_some()),
             word => match Number::parse(word) {

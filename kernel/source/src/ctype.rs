@@ -1,6 +1,7 @@
 //! Types as a program spells them, before any device has laid them out.
 
 use clbook_language::{Scalar, Type};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Space {
@@ -37,8 +38,8 @@ pub enum CType {
         signed: bool,
     },
     Vector(Scalar, usize),
-    Pointer(Box<CType>, Space),
-    Array(Box<CType>, Option<usize>),
+    Pointer(Arc<CType>, Space),
+    Array(Arc<CType>, Option<usize>),
     /// An index into [`crate::Model::records`].
     Record(usize),
     /// An image or a sampler, by name.

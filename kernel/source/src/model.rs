@@ -3,16 +3,22 @@
 use crate::{CType, Place, Space, Unit, Word};
 use clbook_language::{Number, Type};
 use clbook_report::Result;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
+use std::ops::Range;
 
 #[derive(Debug, Default)]
 pub struct Model {
     /// The program after preprocessing.
     pub words: Vec<Word>,
+    /// The names, with their quotation marks, of the headers that the driver is to find.
+    pub includes: Vec<Place>,
     pub records: Vec<Record>,
     /// Typedef names and tags (`struct Body`) at file scope.
     pub types: BTreeMap<String, CType>,
     pub functions: Vec<Function>,
+    /// The first function of each name.
+    pub(crate) function_names: HashMap<String, usize>,
     pub variables: Vec<Variable>,
     /// In the order of evaluation: a right side comes before what it is assigned to.
     pub uses: Vec<Use>,
@@ -48,6 +54,9 @@ pub struct Function {
     pub parameters: Vec<usize>,
     /// The `return`s that only some paths reach.
     pub early_returns: Vec<Place>,
+    /// Its stretches of [`Model::calls`] and [`Model::variables`].
+    pub(crate) calls: Range<usize>,
+    pub(crate) variables: Range<usize>,
 }
 
 #[derive(Debug)]
@@ -126,32 +135,45 @@ pub enum Holder {
     Result(String),
 }
 
+/// `start` and all that `next` leads to from there, each once, the nearest first.
+pub fn closure<T: Clone + Eq + Hash, I: IntoIterator<Item = T>>(
+    start: impl IntoIterator<Item = T>,
+    mut next: impl FnMut(&T) -> I,
+) -> Vec<T> {
+    let mut seen = HashSet::new();
+    let mut found = Vec::from_iter(start.into_iter().filter(|it| seen.insert(it.clone())));
+    let mut done = 0;
+    while let Some(more) = found.get(done).cloned().map(|it| next(&it)) {
+        found.extend(more.into_iter().filter(|it| seen.insert(it.clone())));
+        done += 1;
+    }
+    found
+}
+
 impl Model {
     /// Fails only where a limit is exceeded. A program with syntax errors gets a partial model.
     pub fn new(unit: &Unit, defines: &[String]) -> Result<Model> {
-        crate::parse::parse(unit, crate::preprocess::preprocess(unit, defines)?)
+        let (words, includes) = crate::preprocess::preprocess(unit, defines)?;
+        Ok(Model { includes, ..crate::parse::parse(unit, words)? })
     }
 
     pub fn function(&self, name: &str) -> Option<usize> {
-        self.functions.iter().position(|function| function.name == name)
+        self.function_names.get(name).copied()
     }
 
     /// A function and all that it calls, directly or not.
     pub fn reachable(&self, from: usize) -> Vec<usize> {
-        let (mut found, mut next) = (vec![from], 0);
-        while let Some(&caller) = found.get(next) {
-            for callee in self.calls_in(caller).filter_map(|call| self.function(&call.name)) {
-                if !found.contains(&callee) {
-                    found.push(callee);
-                }
-            }
-            next += 1;
-        }
-        found
+        closure([from], |&caller| {
+            self.calls_in(caller).filter_map(|call| self.function(&call.name))
+        })
     }
 
     pub fn calls_in(&self, function: usize) -> impl Iterator<Item = &Call> {
-        self.calls.iter().filter(move |call| call.function == Some(function))
+        self.calls[self.functions[function].calls.clone()].iter()
+    }
+
+    pub fn variables_in(&self, function: usize) -> impl Iterator<Item = &Variable> {
+        self.variables[self.functions[function].variables.clone()].iter()
     }
 
     pub fn uses_of(&self, variable: usize) -> impl Iterator<Item = &Use> {

@@ -67,7 +67,8 @@ pub fn parse(unit: &Unit, words: Vec<Word>) -> Result<Model> {
 enum Meaning {
     Variable(usize, Option<i128>),
     Constant(Option<i128>),
-    Type(CType),
+    /// A typedef may name an address space too.
+    Type(CType, Space),
     /// With the type that it returns.
     Function(CType),
 }
@@ -122,7 +123,7 @@ impl Reader {
     }
 
     fn declare(&mut self, name: String, meaning: Meaning) {
-        if let (Meaning::Type(ty), 1) = (&meaning, self.scopes.len()) {
+        if let (Meaning::Type(ty, _), 1) = (&meaning, self.scopes.len()) {
             self.model.types.insert(name.clone(), ty.clone());
         }
         self.scopes.last_mut().expect("file scope never ends").insert(name, meaning);

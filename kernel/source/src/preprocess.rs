@@ -30,8 +30,9 @@ enum Branch {
     Done,
 }
 
-/// `defines` are what follows `-D`: `N`, `N=4` or `SQ(x)=x*x`.
-pub fn preprocess(unit: &Unit, defines: &[String]) -> Result<Vec<Word>> {
+/// The words, and the names in each `#include` that is left for the driver. `defines` are what
+/// follows `-D`: `N`, `N=4` or `SQ(x)=x*x`.
+pub fn preprocess(unit: &Unit, defines: &[String]) -> Result<(Vec<Word>, Vec<Place>)> {
     let mut macros = Macros::new(unit);
     for define in defines {
         let (name, body) = define.split_once('=').unwrap_or((define, "1"));
@@ -39,6 +40,7 @@ pub fn preprocess(unit: &Unit, defines: &[String]) -> Result<Vec<Word>> {
     }
     let tokens: Vec<Token> = lexer::tokens(unit.text()).collect();
     let (mut output, mut pending, mut branches) = (Vec::new(), Vec::new(), Vec::new());
+    let mut includes = Vec::new();
     for line in tokens.chunk_by(|_, next| !next.starts_line) {
         let active = branches.last().is_none_or(|branch| *branch == Branch::Taken);
         if line[0].text != "#" {
@@ -49,6 +51,9 @@ pub fn preprocess(unit: &Unit, defines: &[String]) -> Result<Vec<Word>> {
         let [_, name, rest @ ..] = line else { continue };
         match name.text {
             "define" if active => macros.define(rest),
+            "include" if active => {
+                includes.extend(rest.first().zip(rest.last()).map(|(a, z)| a.start..z.end()))
+            }
             "undef" if active => rest.iter().for_each(|name| macros.undefine(name.text)),
             "if" | "ifdef" | "ifndef" if !active => branches.push(Branch::Done),
             "if" | "ifdef" | "ifndef" => branches.push(test(&mut macros, name.text, rest)?),
@@ -62,7 +67,7 @@ pub fn preprocess(unit: &Unit, defines: &[String]) -> Result<Vec<Word>> {
         }
     }
     output.extend(macros.expand(pending)?);
-    Ok(output)
+    Ok((output, includes))
 }
 
 fn test(macros: &mut Macros, directive: &str, mut rest: &[Token]) -> Result<Branch> {

@@ -39,7 +39,20 @@ fn macros_expand_as_in_c() {
 fn runaway_macros_are_refused() {
     let doubling: String = (1..40).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
     assert_eq!(read(&format!("{doubling}M39")).unwrap_err().code, "limit-exceeded");
+    let quoting =
+        format!("#define S(x) #x\n#define T(x) S(x)\n{}\"\"{}", "T(".repeat(40), ")".repeat(40));
+    assert_eq!(read(&quoting).unwrap_err().code, "limit-exceeded");
     assert_eq!(read(&"{".repeat(100_000)).unwrap_err().code, "limit-exceeded");
+}
+
+#[test]
+fn a_type_too_deep_to_follow_is_unknown() {
+    let chain: String = (1..=250).map(|n| format!("typedef t{} *t{n};", n - 1)).collect();
+    let (_, model) = read(&format!("typedef int t0; {chain}")).unwrap();
+    assert_eq!(
+        (model.spell(&model.types["t2"]), &model.types["t250"]),
+        ("int * *".into(), &CType::Unknown)
+    );
 }
 
 #[test]
@@ -58,7 +71,7 @@ fn expressions_have_their_opencl_types() {
         "typedef struct { float4 at; global long *ids; unsigned char tag[N][2]; } Body;
          __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(Body global *restrict b, local uint t[]) {
              f(b->at.xy, b[0].ids, b->tag, *b->ids + 1, (uint)(t), t, get_global_id(0) * 2, 1 < 2, 2.f,
-               (float4)(1, 2, 3, 4).w, convert_int2(b->at.lo), sqrt(b->at.x), mystery(), 3000000000);
+               (float4)(1, 2, 3, 4).w, convert_int2(b->at.lo), sqrt(b->at.x), pow(2.f, b->at), mystery(), 3000000000);
          }",
     )
     .unwrap();
@@ -67,7 +80,7 @@ fn expressions_have_their_opencl_types() {
         call.arguments.iter().map(|argument| model.spell(&argument.ty)).collect();
     assert_eq!(
         types.join(", "),
-        "float2, global long *, uchar[4][2], long, uint, local uint *, size_t, int, float, float, int2, float, ?, long"
+        "float2, global long *, uchar[4][2], long, uint, local uint *, size_t, int, float, float, int2, float, ?, ?, long"
     );
     assert!(model.functions[0].is_kernel);
     assert_eq!(model.spell(&model.variables[0].ty), "global Body *");
@@ -78,7 +91,7 @@ proptest! {
 
     #[test]
     fn any_text_has_a_model_with_real_places(
-        code in "(#define |#if |#else|#endif|##|defined|struct |typedef |kernel void |global |int |float4 |return |[abN]|[-(){}\\[\\],;=*.&#\"' \n]|\\PC){0,60}"
+        code in "(#define |#include \"h\\.h\"\n|#pragma once|#if |#else|#endif|##|defined|struct |typedef |kernel void |global |int |float4 |return |[abN]|[-(){}\\[\\],;=*.&#\"' \n]|\\PC){0,60}"
     ) {
         let (unit, model) = read(&code).unwrap();
         let places = model.uses.iter().map(|u| &u.at).chain(model.variables.iter().map(|v| &v.at));

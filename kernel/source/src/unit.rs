@@ -5,6 +5,7 @@
 use clbook_language::lexer::{self, Kind, Token};
 use clbook_language::limits;
 use clbook_report::{Diagnostic, Result, Source, Span, words};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Bytes of a unit's text.
@@ -38,14 +39,17 @@ struct Splicer<'a> {
     text: String,
     runs: Vec<Run>,
     open: Vec<String>,
-    only_once: Vec<String>,
+    /// How many `#if`s are open.
+    conditions: usize,
+    /// The headers with `#pragma once`, and whether each is sure to have been read.
+    only_once: HashMap<String, bool>,
 }
 
 impl Unit {
     /// An `#include` that `header` does not know is left for the driver.
     pub fn new(main: &Piece, header: &dyn Fn(&str) -> Option<Piece>) -> Result<Unit> {
         let (text, runs, open, only_once) = Default::default();
-        let mut splicer = Splicer { header, text, runs, open, only_once };
+        let mut splicer = Splicer { header, text, runs, open, conditions: 0, only_once };
         splicer.add(main)?;
         Ok(Unit { flat: Source::new("", &splicer.text), runs: splicer.runs })
     }
@@ -89,43 +93,64 @@ impl Splicer<'_> {
     fn add(&mut self, piece: &Piece) -> Result<()> {
         let tokens: Vec<Token> = lexer::tokens(&piece.code).collect();
         limits::check_nesting(&tokens, |token| Span::new(&piece.source, token.range()))?;
-        let mut copied = 0;
+        let (mut copied, is_sure, mut is_guarded) = (0, self.conditions == 0, false);
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             let range = line[0].start..line[line.len() - 1].end();
             let texts: Vec<&str> = line.iter().take(3).map(|token| token.text).collect();
-            let included = match texts[..] {
+            match texts[..] {
+                ["#", "if" | "ifdef" | "ifndef", ..] => self.conditions += 1,
+                ["#", "endif", ..] => self.conditions = self.conditions.saturating_sub(1),
                 ["#", "pragma", "once"] => {
-                    self.only_once.extend(self.open.last().cloned());
-                    None
+                    self.copy(piece, std::mem::replace(&mut copied, range.end)..range.start)?;
+                    is_guarded = is_guarded || self.guard(is_sure);
                 }
                 ["#", "include", opener] if opener == "<" || line[2].kind == Kind::String => {
                     let name = piece.code[line[2].start..range.end].trim_matches(['"', '<', '>']);
-                    let Some(header) = (self.header)(name) else { continue };
-                    Some((name.to_owned(), header))
+                    // Inside itself, a guarded header would be empty.
+                    let is_empty = self.open.iter().any(|open| open == name)
+                        || self.only_once.get(name) == Some(&true);
+                    let header = if is_empty { None } else { (self.header)(name) };
+                    if is_empty || header.is_some() {
+                        self.copy(piece, std::mem::replace(&mut copied, range.end)..range.start)?;
+                    }
+                    if let Some(header) = header {
+                        self.include(name, &header)
+                            .map_err(|error| error.or_at(Span::new(&piece.source, range)))?;
+                    }
                 }
-                _ => continue,
-            };
-            self.copy(piece, copied..range.start);
-            copied = range.end;
-            if let Some((name, header)) = included {
-                self.include(name, &header)
-                    .map_err(|error| error.or_at(Span::new(&piece.source, range)))?;
+                _ => {}
             }
         }
-        self.copy(piece, copied..piece.code.len());
-        self.text.push('\n');
+        self.copy(piece, copied..piece.code.len())?;
+        self.text.push_str(if is_guarded { "\n#endif\n" } else { "\n" });
         Ok(())
     }
 
-    fn include(&mut self, name: String, header: &Piece) -> Result<()> {
-        // Inside itself, a guarded header would be empty.
-        if self.open.contains(&name) || self.only_once.contains(&name) {
-            return Ok(());
+    /// Stands for `#pragma once`. Under an `#if`, only the compiler knows which copy of a header
+    /// counts, so this opens a guard, and says that it did.
+    fn guard(&mut self, is_sure: bool) -> bool {
+        let Some(name) = self.open.last() else { return false };
+        let is_first = self.only_once.insert(name.clone(), is_sure).is_none();
+        let needs_guard = !(is_sure && is_first);
+        if needs_guard {
+            let hex: String = name.bytes().map(|byte| format!("{byte:02x}")).collect();
+            self.text.push_str(&format!("#ifndef CLBOOK_ONCE_{hex}\n#define CLBOOK_ONCE_{hex}"));
         }
+        needs_guard
+    }
+
+    fn include(&mut self, name: &str, header: &Piece) -> Result<()> {
         if self.open.len() >= limits::NESTING {
             return Err(limits::too_deep());
         }
-        if self.text.len() + header.code.len() > MOST_BYTES {
+        self.open.push(name.to_owned());
+        self.add(header)?;
+        self.open.pop();
+        Ok(())
+    }
+
+    fn copy(&mut self, piece: &Piece, range: Place) -> Result<()> {
+        if self.text.len() + range.len() > MOST_BYTES {
             let limit = words::bytes(MOST_BYTES as u64);
             return Err(Diagnostic::error(
                 "limit-exceeded",
@@ -133,18 +158,12 @@ impl Splicer<'_> {
             )
             .help("put `#pragma once` at the top of each header"));
         }
-        self.open.push(name);
-        self.add(header)?;
-        self.open.pop();
-        Ok(())
-    }
-
-    fn copy(&mut self, piece: &Piece, range: Place) {
         self.runs.push(Run {
             start: self.text.len(),
             source: piece.source.clone(),
             offset: range.start,
         });
         self.text.push_str(&piece.code[range]);
+        Ok(())
     }
 }

@@ -52,10 +52,14 @@ pub fn build(compiler: &Compiler, program: &Program, cell: &mut dyn Cell) -> Res
 /// The cache cannot tell when the learner's own headers or libraries change.
 fn reads_other_files(program: &Program) -> bool {
     let is_local_include = |line: &str| {
-        line.trim_start().starts_with('#') && line.contains("include") && line.contains('"')
+        let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
+        let name = directive.and_then(|it| it.strip_prefix("include")).map(str::trim_start);
+        name.is_some_and(|name| !name.starts_with('<') || name[1..].starts_with(['/', '.']))
     };
+    // A comma passes anything on, as in `-Wl,libmine.a`.
     let is_plain = |option: &str| {
         ["-D", "-O", "-W", "-f", "-g", "-std"].iter().any(|start| option.starts_with(start))
+            && !(option.starts_with("-W") && option.contains(','))
     };
     program.code.lines().any(is_local_include) || !program.compiler_options().all(is_plain)
 }

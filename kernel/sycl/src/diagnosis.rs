@@ -168,8 +168,9 @@ pub fn host_pointer(program: &Program, submitted: usize) -> Diagnostic {
     let captures =
         list.map(|list| Span::new(&program.source, list[0].start..list[list.len() - 1].end()));
     let member = list
-        .and_then(|list| list.windows(2).find(|pair| pair[0].text == "->"))
-        .map(|pair| pair[1].text);
+        .and_then(|list| list.windows(3).find(|it| (it[0].text, it[1].text) == ("this", "->")))
+        .map(|words| words[2].text)
+        .filter(|name| is_array(program, name));
     let help = match member {
         Some(name) => format!(
             "`this->{name}` is an array, and this capture takes only its address. To copy the values, either\n\
@@ -210,4 +211,13 @@ pub fn missing_wait(program: &Program) -> Option<Diagnostic> {
             .because("clbook waited for it, so the output is all here; elsewhere it is often lost")
             .help("call `wait()` on the queue before `main` ends");
     find_name(program, &waits, |_| true).is_none().then_some(diagnostic)
+}
+
+/// Whether the program declares something like `int name[4]`.
+fn is_array(program: &Program, name: &str) -> bool {
+    let tokens: Vec<_> = lexer::tokens(&program.code).collect();
+    tokens.windows(3).any(|it| {
+        (it[0].kind == lexer::Kind::Name && it[0].text != "return" || it[0].text == ">")
+            && (it[1].text, it[2].text) == (name, "[")
+    })
 }

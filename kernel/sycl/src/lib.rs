@@ -1,6 +1,6 @@
 //! SYCL cells: whole programs, compiled by a real SYCL compiler and run in a process of their own.
 //!
-//! All that is particular to Intel's DPC++ is in [`dpcpp`].
+//! The commands, headers and tracer of Intel's DPC++ are in [`dpcpp`].
 
 mod build;
 mod cache;

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 
 /// A trace is abandoned beyond this.
 pub const MOST_ACCESSES: usize = 1_000_000;
+/// Or beyond so many pieces, where an access to a struct is cut as finely as any to its array.
+const MOST_PIECES: i64 = 16 * MOST_ACCESSES as i64;
 /// What sets the plug-in's lines apart from Oclgrind's own.
 const MARK: u8 = 0x1e;
 /// An address is a block's number above an offset of this many bits.
@@ -18,6 +20,8 @@ pub struct Recorder {
     blocks: HashMap<(Space, u64), usize>,
     /// By space, for the current group.
     fences: [usize; 2],
+    /// By array, the size of a piece and the bytes of all accesses.
+    loads: HashMap<usize, (i64, i64)>,
     unfinished_line: Vec<u8>,
 }
 
@@ -25,7 +29,8 @@ impl Recorder {
     /// `arrays` are the launch's buffers, then its `local` parameters.
     pub fn new(arrays: Vec<Array>) -> Self {
         let trace = Trace { arrays, ..Trace::default() };
-        Recorder { trace, blocks: HashMap::new(), fences: [0; 2], unfinished_line: Vec::new() }
+        let (blocks, fences, loads, unfinished_line) = Default::default();
+        Recorder { trace, blocks, fences, loads, unfinished_line }
     }
 
     /// Says where the buffers are. What came before was not the learner's kernel.
@@ -50,7 +55,8 @@ impl Recorder {
     }
 
     pub fn is_full(&self) -> bool {
-        self.trace.accesses.len() > MOST_ACCESSES
+        let pieces: i64 = self.loads.values().map(|(piece, bytes)| bytes / piece).sum();
+        self.trace.accesses.len() > MOST_ACCESSES || pieces > MOST_PIECES
     }
 
     pub fn finish(mut self) -> Trace {
@@ -62,7 +68,7 @@ impl Recorder {
     fn event(&mut self, line: &str) -> Option<()> {
         let words: Vec<&str> = line.split_whitespace().collect();
         match words.as_slice() {
-            ["kernel"] => (self.trace.groups, self.trace.accesses) = Default::default(),
+            ["kernel"] => (self.trace.groups, self.trace.accesses, self.loads) = Default::default(),
             ["group", number] => {
                 self.trace.groups.push((number.parse().ok()?, 0));
                 self.fences = [0; 2];
@@ -90,9 +96,14 @@ impl Recorder {
                 let offset = ((address << (64 - OFFSET_BITS)) as i64) >> (64 - OFFSET_BITS);
                 let size = size.parse::<u32>().ok().filter(|size| *size > 0)?;
                 let &(group, step) = self.trace.groups.last()?;
+                let array = *self.blocks.get(&(space, address.wrapping_sub(offset as u64)))?;
+                let element = self.trace.arrays[array].element_size as i64;
+                let (piece, bytes) = self.loads.entry(array).or_insert((element, 0));
+                *piece = races::gcd(races::gcd(*piece, offset.abs()), size.into());
+                *bytes += i64::from(size);
                 self.trace.accesses.push(Access {
                     kind,
-                    array: *self.blocks.get(&(space, address.wrapping_sub(offset as u64)))?,
+                    array,
                     bytes: offset..offset + i64::from(size),
                     group,
                     item: item.parse().ok(),

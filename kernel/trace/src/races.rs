@@ -56,6 +56,6 @@ fn pair_up(accesses: &mut [Access], among: &[usize], maker: fn(&Access) -> Optio
     }
 }
 
-fn gcd(a: i64, b: i64) -> i64 {
+pub fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -25,7 +25,8 @@ pub struct Allocation<'a> {
 
 impl<'a> Allocation<'a> {
     pub fn new(session: &Session, memory: Memory<'a>, image: Option<&Image>) -> Result<Self> {
-        let guard: &[u8] = if memory.guarded && image.is_none() { &GUARD } else { &[] };
+        let wanted = if memory.guarded && image.is_none() { GUARD.len() } else { 0 };
+        let guard = &GUARD[..wanted.min(session.largest_buffer.saturating_sub(memory.bytes.len()))];
         let size = memory.bytes.len() + guard.len();
         let store = match image {
             Some(image) => Store::Image(Pixels::new(&session.context, image)?),

@@ -5,7 +5,12 @@
 
 use std::env;
 
-pub const VARIABLE: &str = "POCL_WORK_GROUP_SPECIALIZATION";
+const VARIABLE: &str = "POCL_WORK_GROUP_SPECIALIZATION";
+
+/// For a process other than a worker that loads a driver.
+pub fn driver_settings() -> Option<(&'static str, &'static str)> {
+    env::var_os(VARIABLE).is_none().then_some((VARIABLE, "0"))
+}
 
 pub struct Specialisation {
     is_users_choice: bool,

@@ -24,12 +24,15 @@ pub fn diagnose(context: &Context) -> Option<Diagnostic> {
         .also(finding.sites.get(1).and_then(span), "the others wait here")
         .because("a barrier waits for every work-item of the group, so on a GPU this can hang or give wrong results");
     let call = call_at(site);
-    let functions =
-        context.run.text.functions.iter().map(|&function| &subject.model.functions[function]);
+    let functions = context
+        .run
+        .text
+        .kernel
+        .iter()
+        .flat_map(|&it| subject.model.reachable(it))
+        .map(|it| &subject.model.functions[it]);
     let before = |at: &&clbook_source::Place| {
-        call.is_none_or(|call| {
-            at.start < call.at.start || call.function != context.run.text.functions.first().copied()
-        })
+        call.is_none_or(|call| at.start < call.at.start || call.function != context.run.text.kernel)
     };
     let early_return = functions
         .filter(|function| function.is_kernel)

@@ -111,6 +111,12 @@ impl Log {
             .any(|f| matches!(f.fault, Fault::Race { .. }) && f.sites.iter().all(Site::writes))
     }
 
+    pub fn has_stray_write(&self) -> bool {
+        let strays =
+            |it: &Finding| matches!(it.fault, Fault::Invalid { write: true, .. } | Fault::Index);
+        self.findings.iter().any(strays)
+    }
+
     pub fn has_divergence(&self) -> bool {
         self.findings.iter().any(|finding| finding.fault == Fault::Divergence)
     }

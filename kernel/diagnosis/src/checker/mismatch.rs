@@ -38,10 +38,11 @@ pub fn leeway(text: &KernelText, options: &str) -> Leeway {
         "read_image",
         "write_image",
     ];
-    let relaxed =
-        ["math", "-cl-mad-enable", "-cl-denorms"].iter().any(|option| options.contains(option));
+    let mut switches = options.split_whitespace().filter(|option| option.starts_with("-cl-"));
+    let relaxed = switches
+        .any(|option| ["math", "mad-enable", "denorms"].iter().any(|it| option.contains(it)));
     if relaxed
-        || text.functions.is_empty()
+        || text.kernel.is_none()
         || builtins().any(|name| free.iter().any(|start| name.starts_with(start)))
     {
         Leeway::Any

@@ -4,7 +4,7 @@
 use super::Context;
 use super::log::{Fault, Finding};
 use clbook_report::{Diagnostic, Span};
-use clbook_source::{Access, CType, Holder, Space, Use, Variable};
+use clbook_source::{Access, CType, Holder, Space, Use, Variable, closure};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Doubt {
@@ -17,15 +17,17 @@ enum Doubt {
 /// After other errors, whose garbage also counts as uninitialised, only sure cases are told.
 pub fn diagnose(context: &Context, other_errors: bool) -> Vec<Diagnostic> {
     let mut causes: Vec<(usize, Doubt, Vec<&Finding>)> = Vec::new();
+    let mut untraced = None;
     for finding in context.findings(|fault| *fault == Fault::Uninitialized) {
-        let suspects = sources(context, finding)
+        let (padded, others): (Vec<usize>, _) = sources(context, finding)
             .into_iter()
-            .filter(|&variable| !only_padding(context, finding, variable))
-            .filter_map(|variable| Some((variable, doubt(context, variable)?)));
+            .partition(|&variable| only_padding(context, finding, variable));
+        let suspects = others.into_iter().filter_map(|it| Some((it, doubt(context, it)?)));
         let is_known = |variable: usize| causes.iter().any(|cause| cause.0 == variable);
         let Some((variable, doubt)) =
             suspects.min_by_key(|&(variable, doubt)| (doubt, !is_known(variable)))
         else {
+            untraced = untraced.or(Some(finding).filter(|_| padded.is_empty()));
             continue;
         };
         let sure =
@@ -36,10 +38,22 @@ pub fn diagnose(context: &Context, other_errors: bool) -> Vec<Diagnostic> {
             None => {}
         }
     }
+    if let Some(finding) = untraced.filter(|_| causes.is_empty() && !other_errors) {
+        return vec![unexplained(context, finding)];
+    }
     causes
         .iter()
         .map(|(variable, doubt, findings)| explain(context, *variable, *doubt, findings))
         .collect()
+}
+
+/// Only a note, since the checker also takes some harmless values for unset ones.
+fn unexplained(context: &Context, finding: &Finding) -> Diagnostic {
+    let at = context.span(&finding.sites[0], None);
+    let place = at.as_ref().map_or("the kernel".to_owned(), |at| format!("line {}", at.line()));
+    Diagnostic::note("uninitialized-read", format!("{place} may use a value that was never set"))
+        .at(at)
+        .help("see that each variable there has a value on every path")
 }
 
 /// Copying a struct copies its padding, which nothing sets. That is no fault if every member is set.
@@ -84,17 +98,13 @@ fn sources(context: &Context, finding: &Finding) -> Vec<usize> {
         .iter()
         .filter(|used| statement.contains(&used.at.start) && used.access != Access::Write);
     let called = model.calls.iter().filter(|call| statement.contains(&call.at.start));
-    let mut holders: Vec<Holder> = read.map(|used| Holder::Variable(used.variable)).collect();
-    holders.extend(called.map(|call| Holder::Result(call.name.clone())));
-    let mut next = 0;
-    while let Some(holder) = holders.get(next).cloned() {
-        for (from, _) in model.flows.iter().filter(|(_, to)| *to == holder) {
-            if !holders.contains(from) {
-                holders.push(from.clone());
-            }
-        }
-        next += 1;
-    }
+    let direct = read
+        .map(|used| Holder::Variable(used.variable))
+        .chain(called.map(|call| Holder::Result(call.name.clone())));
+    let holders = closure(direct, |holder| {
+        let inflows = model.flows.iter().filter(|(_, to)| to == holder);
+        Vec::from_iter(inflows.map(|(from, _)| from.clone()))
+    });
     let variables = holders
         .into_iter()
         .filter_map(|holder| if let Holder::Variable(index) = holder { Some(index) } else { None });
@@ -104,9 +114,13 @@ fn sources(context: &Context, finding: &Finding) -> Vec<usize> {
 fn doubt(context: &Context, index: usize) -> Option<Doubt> {
     let model = &context.subject().model;
     let variable = &model.variables[index];
-    let from_host =
-        variable.function == context.run.text.functions.first().copied() && is_shared(variable);
-    if variable.initializer.is_some() || (variable.is_parameter && !from_host) {
+    let from_host = variable.function == context.run.text.kernel && is_shared(variable);
+    if let Some(initializer) = &variable.initializer {
+        let feeds_itself =
+            |used: &Use| used.access == Access::Read && initializer.at.contains(&used.at.start);
+        return model.uses_of(index).any(feeds_itself).then_some(Doubt::NeverSet);
+    }
+    if variable.is_parameter && !from_host {
         return None;
     }
     let mut before_reading = model

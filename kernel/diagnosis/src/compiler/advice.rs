@@ -122,8 +122,8 @@ const ADVICE: [(&str, Option<&str>, &str); 27] = [
 ];
 
 const COMMON_NAMES: &str = "get_global_id get_local_id get_group_id get_global_size get_local_size get_num_groups \
-    barrier printf kernel __kernel global __global local __local constant void const return size_t atomic_add \
-    atomic_inc atomic_max atomic_min CLK_LOCAL_MEM_FENCE CLK_GLOBAL_MEM_FENCE";
+    barrier printf return atomic_add atomic_inc atomic_max atomic_min CLK_LOCAL_MEM_FENCE CLK_GLOBAL_MEM_FENCE";
+const DECLARING: &str = "kernel __kernel global __global local __local constant void const size_t";
 const MATHS: &str = "sqrt rsqrt sin cos tan exp exp2 log log2 log10 pow fabs floor ceil round fmin fmax fmod atan2 tanh";
 
 pub fn improve(
@@ -148,7 +148,7 @@ pub fn improve(
     } else if says("is ambiguous") || says("no matching function") {
         overload(diagnostic, subject, name, &at)
     } else if says("undeclared") || says("unknown type name") || says("implicit declaration") {
-        undeclared(diagnostic, subject, name)
+        undeclared(diagnostic, subject, name, &at)
     } else if let Some(word) = reserved_as_name(subject, entry, &at) {
         diagnostic.help(format!(
             "`{word}` is a reserved word in OpenCL C: choose another name, such as `{word}_value`"
@@ -172,7 +172,21 @@ fn reserved_as_name<'a>(subject: &'a Subject, entry: &Entry, at: &Place) -> Opti
     pair.filter(|_| entry.is_in_program()).map(|pair| &*pair[0].text)
 }
 
-fn undeclared(mut diagnostic: Diagnostic, subject: &Subject, name: &str) -> Diagnostic {
+/// Whether the word here could be a type or a qualifier, rather than a value.
+fn may_declare(subject: &Subject, at: &Place) -> bool {
+    subject.model.words.windows(3).find(|words| words[1].at.contains(&at.start)).is_none_or(
+        |words| {
+            let is_name = |text: &str| text.starts_with(|c: char| c.is_alphabetic() || c == '_');
+            match [0, 2].map(|index| &*words[index].text) {
+                ["(", ")" | "*"] | [";" | "{" | "}" | ",", "*"] => true,
+                [before, "*"] => is_name(before) && before != "return",
+                [_, after] => is_name(after),
+            }
+        },
+    )
+}
+
+fn undeclared(mut diagnostic: Diagnostic, subject: &Subject, name: &str, at: &Place) -> Diagnostic {
     let (model, types) = (&subject.model, Type::builtin_names());
     diagnostic.message = format!("`{name}` is not declared");
     let own = model
@@ -181,9 +195,10 @@ fn undeclared(mut diagnostic: Diagnostic, subject: &Subject, name: &str) -> Diag
         .map(|v| v.name.as_str())
         .chain(model.types.keys().map(String::as_str));
     let functions = model.functions.iter().map(|function| function.name.as_str());
+    let declaring = types.iter().map(String::as_str).chain(DECLARING.split_whitespace());
     let all = own
         .chain(functions)
-        .chain(types.iter().map(String::as_str))
+        .chain(may_declare(subject, at).then_some(declaring).into_iter().flatten())
         .chain(COMMON_NAMES.split_whitespace());
     let suffixed =
         name.strip_suffix('f').filter(|base| MATHS.split(' ').any(|known| known == *base));

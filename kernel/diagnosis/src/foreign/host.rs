@@ -2,7 +2,7 @@
 
 use super::is_own;
 use crate::Subject;
-use clbook_language::lexer::{self, Kind, Token};
+use clbook_language::lexer::Kind;
 use clbook_report::Diagnostic;
 use clbook_source::{Place, Word};
 
@@ -33,18 +33,15 @@ fn calls<'a>(subject: &'a Subject, names: &'a [&str]) -> impl Iterator<Item = &'
 }
 
 fn host_includes(subject: &Subject) -> Vec<(Place, String)> {
-    let tokens: Vec<Token> = lexer::tokens(subject.unit.text()).collect();
-    let include = |line: &[Token]| {
-        let [hash, word, first, ..] = line else { return None };
-        let place = first.start..line.last()?.end();
+    let include = |place: &Place| {
         let name = subject.unit.text()[place.clone()].trim_matches(['<', '>', '"']);
         let base = name.trim_end_matches(".h");
         let known = HOST_HEADERS
             .split_whitespace()
             .any(|header| header == base || Some(header) == base.strip_prefix('c'));
-        (hash.text == "#" && word.text == "include" && known).then(|| (place, name.to_owned()))
+        known.then(|| (place.clone(), name.to_owned()))
     };
-    tokens.chunk_by(|_, next| !next.starts_line).filter_map(include).collect()
+    subject.model.includes.iter().filter_map(include).collect()
 }
 
 pub fn io(subject: &Subject) -> Option<Diagnostic> {

@@ -35,9 +35,8 @@ pub fn overflow(subject: &Subject, kernel: usize, group_size: usize) -> Option<D
 fn usage<'a>(subject: &'a Subject, functions: &[usize]) -> Option<(&'a Variable, usize)> {
     let model = &subject.model;
     let private = || {
-        let inside =
-            |variable: &&Variable| variable.function.is_some_and(|f| functions.contains(&f));
-        model.variables.iter().filter(inside).filter(|variable| variable.space == Space::Private)
+        let inside = functions.iter().flat_map(|&function| model.variables_in(function));
+        inside.filter(|variable| variable.space == Space::Private)
     };
     let total =
         private().map(|variable| model.least_size(&variable.ty)).fold(0, usize::saturating_add);

@@ -17,7 +17,11 @@ pub fn list(scene: &Scene) -> Vec<String> {
         seen.insert((access.array, lines.ok_or(access.line)))
             .then(|| rival.map_or_else(|| stray(scene, access), |rival| race(scene, access, rival)))
     };
-    faulty().filter(in_view).chain(faulty()).filter_map(describe).take(MOST_LINES).collect()
+    let mut all = faulty().filter(in_view).chain(faulty()).filter_map(describe);
+    let mut lines: Vec<String> = all.by_ref().take(MOST_LINES).collect();
+    let more = all.count();
+    lines.extend((more > 0).then(|| format!("{} left out", words::count(more, "more fault"))));
+    lines
 }
 
 fn deed(scene: &Scene, access: &Access, object: &str) -> String {

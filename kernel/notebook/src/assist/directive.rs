@@ -6,7 +6,6 @@ use super::declared::Role;
 use super::{Entry, Known, Offer, program};
 use crate::directives::{self, help};
 use crate::launch;
-use crate::programs::Program;
 use clbook_language::lexer::{self, Kind, Token};
 use clbook_language::{Buffer, Type};
 use clbook_report::words;
@@ -144,14 +143,10 @@ fn in_cell(known: Known, cursor: &Cursor, wanted: Role) -> impl Iterator<Item = 
     names.filter(move |(role, _)| *role == wanted).map(|(_, entry)| entry)
 }
 
-fn home(program: &Program) -> String {
-    program.subject.span(&(0..0)).source.name.clone()
-}
-
 fn kernels(known: Known, cursor: &Cursor) -> Vec<Entry> {
     let built = known.programs.kernels.iter().map(|(name, program)| {
         let signature = format!("kernel void {}", launch::signature(program, name));
-        Entry::new(name, "function", signature, format!("A kernel from {}.", home(program)))
+        Entry::new(name, "function", signature, format!("A kernel from {}.", program.home()))
     });
     in_cell(known, cursor, Role::Kernel).chain(built).collect()
 }
@@ -167,7 +162,7 @@ fn types(known: Known, cursor: &Cursor) -> Vec<Entry> {
             }
             ty => format!("typedef {} {name}", model.spell(ty)),
         };
-        let about = format!("A type from {}. `%layout {name}` shows its bytes.", home(program));
+        let about = format!("A type from {}. `%layout {name}` shows its bytes.", program.home());
         Entry::new(name.rsplit(' ').next().unwrap_or(name), "class", signature, about)
     });
     let built_in = OPENCL.at("code").into_iter().filter(|entry| Type::named(&entry.name).is_some());

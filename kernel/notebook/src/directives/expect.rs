@@ -34,7 +34,7 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     parser.finish()?;
     let tolerance = tolerance.map(|(number, _)| number.as_f64());
     let (ours, theirs) = (actual.clone(), expected.clone());
-    let (wrong, count) = heavy::run(actual.bytes.len(), running, move || {
+    let (wrong, count) = heavy::pass(actual.bytes.len(), running, move || {
         let mut all = ours.differences(&theirs, |scalar, a, b| close(scalar, a, b, tolerance));
         let first: Vec<usize> = all.by_ref().take(comparison::MOST_ROWS).collect();
         let count = first.len() + all.count();
@@ -84,8 +84,7 @@ fn expected(
     }
     let name = parser.take();
     let other = buffers.get(word).map_err(|error| error.at(name.clone()))?;
-    if other.count() != actual.count()
-        || other.element.leaves().len() != actual.element.leaves().len()
+    if other.count() != actual.count() || other.element.leaf_count() != actual.element.leaf_count()
     {
         let message =
             format!("`{}` and `{}` differ in size", actual.declaration(), other.declaration());

@@ -40,7 +40,7 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     for (view, at) in views {
         running.check_interrupt()?;
         let before = bench.history.last.as_ref().and_then(|it| it.before(&view.buffer)).cloned();
-        running.display(heavy::run(view.buffer.bytes.len(), running, move || match form {
+        running.display(heavy::pass(view.buffer.bytes.len(), running, move || match form {
             Some("plot") => Ok(plot::show(&view)),
             Some("heatmap") => Ok(heatmap::show(&view)),
             Some("image") => image::show(&view).map_err(|error| error.at(at)),

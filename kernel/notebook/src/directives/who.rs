@@ -17,9 +17,7 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     let (programs, mut rows) = (&notebook.bench.programs, Vec::new());
     let mut add =
         |kind: &str, what: String, detail: String| rows.push(vec![kind.to_owned(), what, detail]);
-    let home = |program: &crate::programs::Program| {
-        format!("from {}", program.subject.span(&(0..0)).source.name)
-    };
+    let home = |program: &crate::programs::Program| format!("from {}", program.home());
     for (name, program) in &programs.kernels {
         add("kernel", launch::signature(program, name), home(program));
     }

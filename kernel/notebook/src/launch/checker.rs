@@ -1,7 +1,7 @@
 //! Running a launch on the checker, within its budget.
 
 use crate::settings::SETTINGS;
-use clbook_device::checker::{BUILD_OPTIONS, Oclgrind};
+use clbook_device::checker::Oclgrind;
 use clbook_device::{Client, Job, Outcome, Stop, Watch};
 use clbook_diagnosis::checker::Log;
 use clbook_diagnosis::printing::Printed;
@@ -37,6 +37,7 @@ pub enum Excuse {
     TooBig,
     TooMuchMemory,
     TooSlow,
+    Overdue,
     Unsupported,
     Crashed,
 }
@@ -76,7 +77,7 @@ impl Checker {
     }
 
     /// `wish` is the launch's `check=`.
-    pub fn check(&mut self, mut job: Job, wish: Option<bool>, interrupt: &Interrupt) -> Check {
+    pub fn check(&mut self, job: Job, wish: Option<bool>, interrupt: &Interrupt) -> Check {
         let bytes: usize = job.memories.iter().map(|memory| memory.bytes.len()).sum();
         let (oclgrind, client) = match (&mut self.oclgrind, wish) {
             (_, Some(false)) => return Check::skipped(Excuse::Declined),
@@ -87,11 +88,13 @@ impl Checker {
             }
             (Some(found), _) => found,
         };
-        job.code.options = format!("{} {BUILD_OPTIONS}", job.code.options);
         let budgeted = wish.is_none();
         let mut check = run(client, job.clone(), budgeted, interrupt);
         if check.log.has_write_races() {
-            check.unequal = Some(run(&mut oclgrind.connect(false), job, budgeted, interrupt).log);
+            let second = run(&mut oclgrind.connect(false), job, budgeted, interrupt);
+            // If it was cut short, a race that it did not log may still be a harmful one.
+            check.outcome = check.outcome.and_then(|first| second.outcome.map(|_| first));
+            check.unequal = Some(second.log);
         }
         check
     }
@@ -117,6 +120,10 @@ impl Checker {
                 "not checked to the end: the checker's half second ran out",
                 "add `check=on` to wait for it",
             ),
+            Excuse::Overdue => (
+                "not checked to the end: the checker ran into the limit on a launch's time",
+                "check a smaller launch",
+            ),
             Excuse::TooMuchMemory => (&*too_much, "try the kernel on smaller ones"),
             Excuse::Unsupported => (
                 "not checked: this kernel uses something that the checker lacks",
@@ -137,6 +144,7 @@ fn run(client: &mut Client, job: Job, budgeted: bool, interrupt: &Interrupt) -> 
     let outcome = match result {
         _ if watch.check.log.gave_up => Err(Excuse::Unsupported),
         Ok(outcome) => Ok(outcome),
+        Err(Stop::Cancelled) if interrupt.is_overdue() => Err(Excuse::Overdue),
         Err(Stop::Cancelled) => Err(Excuse::TooSlow),
         Err(Stop::Refused(_)) => Err(Excuse::Unsupported),
         Err(Stop::Died(_)) => Err(Excuse::Crashed),

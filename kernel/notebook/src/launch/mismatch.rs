@@ -33,11 +33,13 @@ pub fn diagnose(
         job.code.text.insert_str(0, "#pragma OPENCL FP_CONTRACT OFF\n");
         job
     };
-    let again = device.run(unfused(Purpose::Run), &mut || !running.interrupt.is_raised()).ok()?;
-    let simulated = checker
-        .check(unfused(Purpose::Check), prepared.launch.check, &running.interrupt)
-        .outcome
-        .ok()?;
+    let again = device.run(unfused(Purpose::Run), &mut || !running.interrupt.is_raised());
+    let check = checker.check(unfused(Purpose::Check), prepared.launch.check, &running.interrupt);
+    let (Ok(again), Ok(simulated)) = (again, check.outcome) else {
+        let message =
+            "not checked to the end: the checker's result differs, perhaps only by rounding";
+        return Some(Diagnostic::note("not-checked", message).help("check a smaller launch"));
+    };
     first_difference(&prepared.buffers_after(again), &prepared.buffers_after(simulated))
         .map(|_| warning)
 }

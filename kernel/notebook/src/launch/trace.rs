@@ -3,7 +3,7 @@
 use super::{Prepared, time_limit};
 use crate::Bench;
 use crate::running::Running;
-use clbook_device::checker::{BUILD_OPTIONS, Oclgrind};
+use clbook_device::checker::Oclgrind;
 use clbook_device::{Binding, Purpose, Stop, Watch};
 use clbook_diagnosis::checker::{Log, Region};
 use clbook_diagnosis::work_size;
@@ -156,8 +156,7 @@ fn record(
     only_group: Option<usize>,
     running: &mut Running,
 ) -> Result<Option<(Trace, Log)>> {
-    let mut job = prepared.job(Purpose::Check);
-    job.code.options = format!("{} {BUILD_OPTIONS}", job.code.options);
+    let job = prepared.job(Purpose::Check);
     let mut client = oclgrind.connect_with(plugin::environment(plugin, only_group));
     let mut watch = TraceWatch {
         recorder: Recorder::new(arrays(prepared)),

@@ -33,7 +33,10 @@ pub fn result(name: &str, arguments: &[Expression]) -> Option<CType> {
     } else if among(LENGTHS, name) {
         first.scalar().map(CType::Scalar)
     } else if among(MATHS, name.trim_start_matches("native_").trim_start_matches("half_")) {
-        first.scalar()?.is_float().then(|| first.clone())
+        // A scalar beside a vector is widened.
+        let may_be_vector = |it: &Expression| matches!(it.ty, CType::Vector(..) | CType::Unknown);
+        let is_widest = matches!(first, CType::Vector(..)) || !arguments.iter().any(may_be_vector);
+        (first.scalar()?.is_float() && is_widest).then(|| first.clone())
     } else {
         (among(GENERIC, name) && arguments.iter().all(|argument| argument.ty == *first))
             .then(|| first.clone())

@@ -5,6 +5,7 @@ use crate::{
     CType, Expression, Function, Holder, Initializer, Member, Place, Record, Space, Variable,
 };
 use clbook_language::Scalar;
+use clbook_language::limits::NESTING;
 use std::collections::HashMap;
 use tree_sitter::Node;
 
@@ -51,9 +52,13 @@ impl Reader {
             .filter_map(|(brackets, text)| (brackets == 0).then_some(text))
             .take_while(|text| !matches!(*text, "*" | "="))
             .collect();
+        let of_typedef = match specifier.and_then(|name| self.meaning(&self.word(name))) {
+            Some(Meaning::Type(_, space)) => *space,
+            _ => Space::Private,
+        };
         Base {
             ty,
-            space: qualifiers.iter().find_map(|word| Space::named(word)).unwrap_or_default(),
+            space: qualifiers.iter().find_map(|word| Space::named(word)).unwrap_or(of_typedef),
             is_const: qualifiers
                 .iter()
                 .any(|word| word.trim_start_matches("__").starts_with("const")),
@@ -84,7 +89,7 @@ impl Reader {
 
     pub(super) fn named_type(&self, name: &str) -> Option<CType> {
         match self.meaning(name) {
-            Some(Meaning::Type(ty)) => Some(ty.clone()),
+            Some(Meaning::Type(ty, _)) => Some(ty.clone()),
             _ => CType::builtin(name),
         }
     }
@@ -108,7 +113,7 @@ impl Reader {
             }
         };
         if let Some(tag) = tag {
-            self.declare(tag, Meaning::Type(CType::Record(index)));
+            self.declare(tag, Meaning::Type(CType::Record(index), Space::Private));
         }
         let Some(body) = body else { return CType::Record(index) };
         let members: Vec<Member> =
@@ -146,7 +151,10 @@ impl Reader {
             next = value.and_then(|value| value.checked_add(1));
         }
         if let Some(tag) = node.child_by_field_name("name") {
-            self.declare(format!("enum {}", self.word(tag)), Meaning::Type(CType::INT));
+            self.declare(
+                format!("enum {}", self.word(tag)),
+                Meaning::Type(CType::INT, Space::Private),
+            );
         }
         CType::Scalar(Scalar::Int)
     }
@@ -162,7 +170,7 @@ impl Reader {
             parameters: None,
         };
         let mut next = Some(outermost);
-        for _ in 0..clbook_language::limits::NESTING {
+        for _ in 0..NESTING {
             let Some(node) = next else { break };
             next = node.child_by_field_name("declarator");
             match node.kind().trim_start_matches("abstract_") {
@@ -187,6 +195,10 @@ impl Reader {
                 _ => (declared.name, declared.at) = (self.word(node), self.place(node)),
             }
         }
+        // Typedefs can pile up levels without end.
+        if std::iter::successors(Some(&declared.ty), |ty| ty.target()).nth(NESTING).is_some() {
+            declared.ty = CType::Unknown;
+        }
         declared
     }
 
@@ -201,9 +213,9 @@ impl Reader {
                         name.clone_from(&declared.name);
                     }
                 }
-                self.declare(declared.name, Meaning::Type(declared.ty));
+                self.declare(declared.name, Meaning::Type(declared.ty, declared.space));
             } else if declared.parameters.is_some() {
-                self.declare(declared.name, Meaning::Function(declared.ty));
+                self.declare_function(declared.name, declared.ty);
             } else {
                 let value = declarator.child_by_field_name("value");
                 let constant =
@@ -214,6 +226,12 @@ impl Reader {
                     self.flowing_to(Some(Holder::Variable(variable)), initializer);
             }
         }
+    }
+
+    /// Which overload a call means is not worked out.
+    fn declare_function(&mut self, name: String, result: CType) {
+        let differs = matches!(self.meaning(&name), Some(Meaning::Function(it)) if *it != result);
+        self.declare(name, Meaning::Function(if differs { CType::Unknown } else { result }));
     }
 
     fn variable(
@@ -270,7 +288,9 @@ impl Reader {
             return;
         };
         let (name, index) = (declared.name, self.model.functions.len());
-        self.declare(name.clone(), Meaning::Function(declared.ty));
+        self.declare_function(name.clone(), declared.ty);
+        self.model.function_names.entry(name.clone()).or_insert(index);
+        let (calls, variables) = (self.model.calls.len(), self.model.variables.len());
         let (parameters, early_returns) = Default::default();
         let function = Function {
             name: name.clone(),
@@ -278,6 +298,8 @@ impl Reader {
             is_kernel: base.is_kernel,
             parameters,
             early_returns,
+            calls: 0..0,
+            variables: 0..0,
         };
         self.model.functions.push(function);
         let outer = self.function.replace(index);
@@ -301,5 +323,7 @@ impl Reader {
         }
         self.scopes.pop();
         self.function = outer;
+        self.model.functions[index].calls = calls..self.model.calls.len();
+        self.model.functions[index].variables = variables..self.model.variables.len();
     }
 }

@@ -71,13 +71,21 @@ impl Reader {
                     .child_by_field_name("type")
                     .map_or(CType::Unknown, |ty| reader.type_descriptor(ty));
                 // The grammar takes `(float4)(a, b).w` for a cast of `(a, b).w`.
-                if let (CType::Vector(..), Some(value)) = (&ty, node.child_by_field_name("value"))
-                    && let Some(lanes) = value.child_by_field_name("field")
-                    && value
-                        .named_child(0)
-                        .is_some_and(|inner| inner.kind() == "parenthesized_expression")
+                let value = node.child_by_field_name("value");
+                let chain = Vec::from_iter(std::iter::successors(value, |outer| {
+                    let selects =
+                        ["field_expression", "subscript_expression"].contains(&outer.kind());
+                    outer.child_by_field_name("argument").filter(|_| selects)
+                }));
+                if let (CType::Vector(..), [selections @ .., root]) = (&ty, chain.as_slice())
+                    && root.kind() == "parenthesized_expression"
                 {
-                    reader.select(&mut ty, lanes);
+                    for selection in selections.iter().rev() {
+                        match selection.child_by_field_name("field") {
+                            Some(lanes) => drop(reader.select(&mut ty, lanes)),
+                            None => ty = CType::Unknown,
+                        }
+                    }
                 }
                 ty
             }

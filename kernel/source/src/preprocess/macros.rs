@@ -100,7 +100,7 @@ impl<'a> Macros<'a> {
             |kind, text: Arc<str>| Marked(Word { kind, text, at: at.clone() }, makers.clone());
         let argument = |word: &Word| {
             let index = found.parameters.as_ref()?.iter().position(|name| *name == word.text)?;
-            Some(arguments.get(index).cloned().unwrap_or_default())
+            Some(arguments.get(index).map_or(&[][..], Vec::as_slice))
         };
         let (mut output, mut rest) = (Vec::<Marked>::new(), found.body.as_slice());
         let (mut pasting, mut left_is_empty) = (false, false);
@@ -110,19 +110,24 @@ impl<'a> Macros<'a> {
                 continue;
             }
             let quoted = rest.first().filter(|_| &*word.text == "#").and_then(argument);
+            // Paid for before it is copied, or expanded at yet another level.
+            let paid = quoted.or(argument(word)).map_or(0, <[_]>::len).max(1);
+            self.spend(paid, at)?;
             let mut piece = match (quoted, argument(word)) {
                 (Some(words), _) => {
                     rest = &rest[1..];
-                    let text: String = words.iter().map(|marked| &*marked.0.text).collect();
+                    let texts = words.iter().map(|marked| &*marked.0.text);
+                    self.spend(texts.clone().map(str::len).sum(), at)?;
+                    let text: String = texts.collect();
                     vec![made(Kind::String, format!("{text:?}").into())]
                 }
                 (_, Some(words))
                     if pasting || rest.first().is_some_and(|next| &*next.text == "##") =>
                 {
-                    words
+                    words.to_vec()
                 }
                 (_, Some(words)) => {
-                    let expanded = self.rescan(words, depth + 1)?.into_iter();
+                    let expanded = self.rescan(words.to_vec(), depth + 1)?.into_iter();
                     // A name that was refused once stays refused; others take this macro's mark.
                     let mark = |m: Marked| {
                         if m.1.contains(&m.0.text) { m } else { Marked(m.0, makers.clone()) }
@@ -131,7 +136,7 @@ impl<'a> Macros<'a> {
                 }
                 _ => vec![made(word.kind, word.text.clone())],
             };
-            self.spend(piece.len() + 1, at)?;
+            self.spend(piece.len().saturating_sub(paid), at)?;
             let piece_is_empty = piece.is_empty();
             if pasting
                 && !left_is_empty

@@ -15,9 +15,10 @@ static void clbook_keep(::sycl::queue *clbook_queue) {
 // Every parameter is a reference, and so a pointer in a register; spare ones do no harm.
 #define CLBOOK_VARIANT(symbol)                                                                     \
     extern "C" __attribute__((weak)) void __real_##symbol(void *, void *, void *, void *, void *); \
-    extern "C" void __wrap_##symbol(::sycl::queue *q, void *a, void *b, void *c, void *d) {        \
-        __real_##symbol(q, a, b, c, d);                                                            \
-        clbook_keep(q);                                                                            \
+    extern "C" void __wrap_##symbol(::sycl::queue *clbook_q, void *clbook_a, void *clbook_b,       \
+                                    void *clbook_c, void *clbook_d) {                              \
+        __real_##symbol(clbook_q, clbook_a, clbook_b, clbook_c, clbook_d);                         \
+        clbook_keep(clbook_q);                                                                     \
     }
 #define CLBOOK_WRAP(rest, what) \
     CLBOOK_VARIANT(_ZN4sycl3_V15queueC1##rest) CLBOOK_VARIANT(_ZN4sycl3_V15queueC2##rest)

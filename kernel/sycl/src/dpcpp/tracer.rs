@@ -6,7 +6,14 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-const START: &[u8] = b"\n[USM] ";
+/// How its reports begin. A program may well print `[USM] ` itself.
+const STARTS: [&[u8]; 5] = [
+    b"\n[USM] Function uses ",
+    b"\n[USM] Requested ",
+    b"\n[USM] Attempt to ",
+    b"\n[USM] Buffer size exceeds ",
+    b"\n[USM] Found ",
+];
 const CONTINUATION: &[u8] = b"      | ";
 
 pub fn environment(prefix: &Path) -> Option<Vec<(&'static str, OsString)>> {
@@ -43,7 +50,7 @@ impl Filter {
                 .as_ref()
                 .map(|_| CONTINUATION)
                 .filter(agrees)
-                .or(Some(START).filter(agrees))
+                .or(STARTS.into_iter().find(agrees))
             else {
                 self.close();
                 own.push(byte);
@@ -53,7 +60,7 @@ impl Filter {
             let Some(end) = rest.iter().skip(marker.len()).position(|byte| *byte == b'\n') else {
                 break;
             };
-            if marker == START {
+            if marker != CONTINUATION {
                 self.close();
             }
             let (line, after) = rest.split_at(marker.len() + end + 1);
@@ -80,7 +87,7 @@ impl Filter {
             return;
         };
         let line =
-            report.trim_end().rsplit(':').next().and_then(|line| line.parse().ok()).unwrap_or(0);
+            report.trim_end().rsplit_once("cell:").and_then(|(_, it)| it.parse().ok()).unwrap_or(0);
         if !self.host_pointers.contains(&line) {
             self.host_pointers.push(line);
         }
@@ -99,7 +106,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn reports_are_taken_out_and_output_is_kept(own in "(\n|\\[US|a| ){0,12}", chunk in 1..30usize) {
+        fn reports_are_taken_out_and_output_is_kept(own in "(\n|\\[US|\\[USM\\] |a| ){0,12}", chunk in 1..30usize) {
             let mut filter = Filter::default();
             let mixed = format!("{own}{REPORT}{own}\n[USM] Found 1 leaked memory allocations\n{own}");
             let mut kept: Vec<u8> = mixed.as_bytes().chunks(chunk).flat_map(|bytes| filter.feed(bytes)).collect();

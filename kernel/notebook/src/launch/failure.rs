@@ -1,0 +1,98 @@
+//! What to say of a launch that went wrong on the device.
+
+use super::checker::Check;
+use super::{Prepared, time_limit};
+use crate::running::Running;
+use clbook_device::Stop;
+use clbook_diagnosis::{driver_error, work_size};
+use clbook_report::{Diagnostic, Stream, words};
+
+impl Prepared<'_> {
+    /// Why the device gave no result.
+    pub(super) fn failure(&self, stop: Stop, running: &Running) -> Diagnostic {
+        let name = &self.kernel.name;
+        let how = match stop {
+            Stop::Cancelled => {
+                return time_limit::halted(&format!("the launch of `{name}`"), running)
+                    .at(self.launch.call_span.clone());
+            }
+            Stop::Refused(failure) if !failure.is_fault() => {
+                return driver_error::explain(&failure).at(self.launch.call_span.clone());
+            }
+            Stop::Refused(failure) => format!(
+                "{}, which on a GPU means a bad address or too long a run",
+                driver_error::report(&failure)
+            ),
+            Stop::Died(how) => format!("the driver {how}"),
+        };
+        self.text().private_overflow(work_size::total(&self.group)).unwrap_or_else(|| {
+            Diagnostic::error("device-crash", format!("`{name}` crashed the device"))
+                .at(self.launch.call_span.clone())
+                .because(how)
+                .because("nothing is lost: the buffers are as they were before this launch")
+                .help("look for an index outside its buffer; a small launch, or `check=on`, lets the checker name the line")
+        })
+    }
+
+    /// What the guard zone after a buffer showed.
+    pub(super) fn overrun(&self, (memory, offset): (usize, usize)) -> Diagnostic {
+        let buffer = &self.bound.buffers[memory];
+        let (name, index) = (&buffer.name, buffer.count() + offset / buffer.element.size());
+        let message = format!(
+            "`{}` wrote {name}[{index}]; {name} has {}",
+            self.kernel.name,
+            words::count(buffer.count(), "element")
+        );
+        Diagnostic::error("out-of-bounds", message)
+            .at(self.launch.call_span.clone())
+            .help("guard the write with `if (i < n)`; a small launch, or `check=on`, lets the checker name the line")
+    }
+}
+
+/// Reports what is known of a launch that gave no result, and returns the error that stops the cell.
+pub fn report(
+    prepared: &Prepared,
+    stop: Stop,
+    findings: &[Diagnostic],
+    check: &Check,
+    printed: usize,
+    running: &mut Running,
+) -> Diagnostic {
+    let is_stuck = stop == Stop::Cancelled && !running.interrupt.is_raised();
+    let failure = prepared.failure(stop, running);
+    let mut errors: Vec<Diagnostic> = findings.iter().filter(|it| it.is_error()).cloned().collect();
+    if let Some(cause) = errors.pop_if(|_| is_stuck) {
+        return cause.because(
+            "the device did hang, so the launch was stopped; the buffers are as they were",
+        );
+    }
+    if failure.code != "device-crash" {
+        // What the checker had found by then may be why the launch did not end.
+        errors.insert(0, failure.clone());
+        return running.report_all(errors).err().unwrap_or(failure);
+    }
+    // A driver hands its output over when the kernel ends, so a crash loses it.
+    if printed == 0 && !check.text.is_empty() {
+        running.report(
+            Diagnostic::note("device-crash", "the crash lost the kernel's output")
+                .help("this is what it printed on the checker"),
+        );
+        running.print(Stream::Stdout, &check.text);
+    }
+    let was_clean = check.outcome.is_ok() && check.log.is_clean() && errors.is_empty();
+    let Some(cause) =
+        errors.pop().or_else(|| prepared.text().indirect_string().filter(|_| was_clean))
+    else {
+        return match was_clean {
+            true => failure.help("the checker ran this launch and found no fault, so run it again; if it recurs, suspect the driver and try another `%device`"),
+            false => failure,
+        };
+    };
+    errors.into_iter().for_each(|error| running.report(error));
+    running.report(
+        Diagnostic::note("device-crash", &failure.message)
+            .help("the cause is below, and the buffers are as they were")
+            .at(failure.span.clone()),
+    );
+    cause
+}
