@@ -16,8 +16,12 @@ SNAPSHOTS = Path(__file__).parent / "snapshots"
 
 # The codes that a case gets where a driver truly does otherwise, as docs/drivers.md explains.
 ELSEWHERE = {
-    ("NVIDIA", "printf-buffer-overflow"): [],
-    ("NVIDIA", "printf/too much from one group"): [],
+    **{
+        (driver, case): []
+        for driver in ("PoCL 7.1", "Intel(R)", "NVIDIA")
+        for case in ("printf-buffer-overflow", "printf/too much from one group")
+    },
+    ("Intel(R)", "host/malloc with a prototype"): [],
     ("NVIDIA", "host/malloc with a prototype"): [],
     ("NVIDIA", "text/empty struct in a helper"): ["suspicious-initializer", "device-crash"],
     ("NVIDIA", "style/every right format"): ["printf-format"],

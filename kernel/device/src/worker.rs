@@ -5,11 +5,11 @@ mod built_ins;
 mod compiler;
 mod images;
 mod info;
+mod optimisations;
 mod programs;
 mod run;
-mod specialisation;
 
-pub use specialisation::driver_settings;
+pub use optimisations::driver_settings;
 
 use crate::messages::{Reply, Request};
 use crate::{ClFailure, Purpose};
@@ -18,8 +18,8 @@ use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, ClError};
+use optimisations::Optimisations;
 use programs::Programs;
-use specialisation::Specialisation;
 use std::os::unix::net::UnixStream;
 
 /// The argument that makes the `clbook` program call [`main`].
@@ -56,7 +56,7 @@ impl Session {
 
 pub fn main() -> std::io::Result<()> {
     // SAFETY: the next line starts the first thread.
-    let specialisation = unsafe { Specialisation::off() };
+    let optimisations = unsafe { Optimisations::off() };
     let link = clbook_process::link_to_parent()?;
     let (mut device, mut session) = (None, Err(during("clCreateContext")(CL_DEVICE_NOT_FOUND)));
     loop {
@@ -78,7 +78,7 @@ pub fn main() -> std::io::Result<()> {
             }
             (Request::Run(job), Ok(session)) => {
                 // SAFETY: each request waits for all that it enqueued.
-                unsafe { specialisation.set(job.purpose == Purpose::Time) };
+                unsafe { optimisations.specialise(job.purpose == Purpose::Time) };
                 run::run(session, &job, &link).map(Reply::Ran)
             }
         };

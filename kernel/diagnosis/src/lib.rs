@@ -67,10 +67,11 @@ impl Subject {
             return foreign;
         }
         let (mut found, mut compiled) = (self.lint(), compiler::diagnose(self, build, known));
-        // NVIDIA names no line for a printf that it refuses.
-        let is_unplaced =
-            |theirs: &Diagnostic| theirs.span.is_none() && theirs.message.contains("printf");
-        if compiled.iter().any(is_unplaced) && found.iter().any(Diagnostic::is_error) {
+        // A later stage, which knows no lines, refuses a printf on NVIDIA, and recursion on others.
+        let is_late = failed
+            && compiled.iter().all(|theirs| theirs.span.is_none())
+            && ["printf", "recursi", "Recursi"].iter().any(|word| build.log.contains(word));
+        if is_late && found.iter().any(Diagnostic::is_error) {
             return found;
         }
         if failed {
