@@ -232,8 +232,10 @@ def main() -> None:
     parser.add_argument("--edits", type=int, default=31, help="turns of a quick row (default: 31)")
     options = parser.parse_args()
     bench = Bench(peers.install(), options.starts, options.edits)
+    # The table comes last, after the peers' own chatter.
+    rows = [row for part in options.only or parts for row in getattr(bench, part)()]
     print(f"Medians on {len(os.sched_getaffinity(0))} cores: clbook, its peer, and their ratio")
-    met = [row.report() for part in options.only or parts for row in getattr(bench, part)()]
+    met = [row.report() for row in rows]
     raise SystemExit(not all(met))
 
 

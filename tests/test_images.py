@@ -71,3 +71,36 @@ kernel void invert(__read_only image2d_t in, __write_only image2d_t out) {{
 )
 def test_a_mistake_with_an_image_is_explained(kernel, lines, code, words):
     assert words in kernel.run(f"{SHIFT}{lines} global=3x2").diagnostic(code).message
+
+
+def with_pixels(body):
+    return f"""%%opencl
+#define PIXEL(at) read_imagef(in, (int2)(at, 0)).x
+kernel void k(read_only image2d_t in, global float *out) {{
+    int x = get_global_id(0);
+    {body}
+}}
+%buffer float in[1][4] = iota
+%buffer float out[4]
+%launch k(in, out) global=4"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "out[x] = PIXEL(x);",
+        "out[x] = get_image_width(in);",
+        "float v[2]; v[0] = PIXEL(x); out[x] = v[0];",
+        "float v; if (x > 1) v = PIXEL(x); else v = 0; out[x] = v;",
+        "local float t[4]; t[x] = PIXEL(x); barrier(CLK_LOCAL_MEM_FENCE); out[x] = t[3 - x];",
+        "float last; for (int i = 0; i < 4; i++) { if (i > 0) out[x] += last; last = PIXEL(i); }",
+    ],
+)
+def test_what_comes_from_an_image_counts_as_set(kernel, body):
+    assert kernel.ok(with_pixels(body)).diagnostics == []
+
+
+@pytest.mark.parametrize("step", ["v += PIXEL(i);", "v = fmax(v, PIXEL(i));"])
+def test_a_variable_that_is_never_set_is_found_beside_an_image(kernel, step):
+    cell = kernel.run(with_pixels(f"float v; for (int i = 0; i < 4; i++) {step} out[x] = v;"))
+    assert "`v` is read before" in cell.diagnostic("uninitialized-read").message

@@ -34,7 +34,8 @@ def seen(cell, code):
     found = [d for d in cell.diagnostics if d.severity != "note"]
     if is_lucky:
         return [(d.code, d.line) for d in found if d.code != "expectation-failed"]
-    return found, cell.traceback, sorted(cell.stdout.splitlines()), "%time" in code or cell.text
+    shown = [line for line in cell.text.splitlines() if not line.startswith("note[not-checked]")]
+    return found, cell.traceback, sorted(cell.stdout.splitlines()), "%time" in code or shown
 
 
 @pytest.fixture(scope="module")

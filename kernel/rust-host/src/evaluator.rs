@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 /// It also has evcxr allow `?` from the start, which would otherwise cost a cell a second compile.
 const PRELUDE: &str = "use cl::cell_eprintln as eprintln; Ok::<(), cl::Error>(())?;";
+/// Loops stay fast, and a cell compiles sooner than with evcxr's own settings.
+const QUICK: &str = ":opt 1\n:build_env CARGO_PROFILE_DEV_LTO=off";
 
 pub struct Evaluator {
     context: CommandContext,
@@ -25,7 +27,7 @@ impl Evaluator {
         let (context, _unused_outputs) = EvalContext::with_subprocess_command(command)?;
         std::env::set_current_dir(folder)?;
         let mut context = CommandContext::with_eval_context(context);
-        context.execute(&format!(":opt 1\n{}", crate::wrapper::commands()?))?;
+        context.execute(&format!("{QUICK}\n{}", crate::wrapper::commands()?))?;
         Ok(Evaluator { context, crates: crates.to_owned(), compiled, has_opencl3: false })
     }
 

@@ -44,8 +44,11 @@ pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Resul
     }
     launched?;
     let mut outcome = Outcome::default();
-    for (index, allocation) in allocations.iter().enumerate() {
+    // Only these are reset between timed runs, since a copy also empties the device's caches.
+    let mut changed = Vec::new();
+    for (index, allocation) in allocations.iter_mut().enumerate() {
         let (contents, overrun) = allocation.download(queue)?;
+        changed.extend(contents.is_some().then_some(allocation));
         outcome.contents.push(contents.filter(|_| job.purpose != Purpose::Time));
         outcome.overrun = outcome.overrun.or(overrun.map(|offset| (index, offset)));
     }
@@ -58,7 +61,7 @@ pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Resul
         && outcome.overrun.is_none()
         && wanted(outcome.nanoseconds.len())
     {
-        allocations.iter_mut().try_for_each(|allocation| allocation.upload(queue))?;
+        changed.iter_mut().try_for_each(|allocation| allocation.upload(queue))?;
         let event = launch()?;
         let times = event
             .profiling_command_start()

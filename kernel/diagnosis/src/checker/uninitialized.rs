@@ -14,8 +14,11 @@ enum Doubt {
     SetInPart,
 }
 
-/// After other errors, whose garbage also counts as uninitialised, only sure cases are told.
+/// Only sure cases are told where Oclgrind takes other values for unset ones: the garbage from
+/// other errors, and whatever a built-in gets from an image.
 pub fn diagnose(context: &Context, other_errors: bool) -> Vec<Diagnostic> {
+    let mut parameters = (0..).map_while(|position| context.run.text.parameter(position));
+    let only_sure = other_errors || parameters.any(|parameter| parameter.ty == CType::IMAGE);
     let mut causes: Vec<(usize, Doubt, Vec<&Finding>)> = Vec::new();
     let mut untraced = None;
     for finding in context.findings(|fault| *fault == Fault::Uninitialized) {
@@ -30,15 +33,14 @@ pub fn diagnose(context: &Context, other_errors: bool) -> Vec<Diagnostic> {
             untraced = untraced.or(Some(finding).filter(|_| padded.is_empty()));
             continue;
         };
-        let sure =
-            doubt == Doubt::NeverSet && !is_shared(&context.subject().model.variables[variable]);
+        let sure = doubt == Doubt::NeverSet && !may_be_set_elsewhere(context, variable);
         match causes.iter_mut().find(|cause| cause.0 == variable) {
             Some(cause) => cause.2.push(finding),
-            None if sure || !other_errors => causes.push((variable, doubt, vec![finding])),
+            None if sure || !only_sure => causes.push((variable, doubt, vec![finding])),
             None => {}
         }
     }
-    if let Some(finding) = untraced.filter(|_| causes.is_empty() && !other_errors) {
+    if let Some(finding) = untraced.filter(|_| causes.is_empty() && !only_sure) {
         return vec![unexplained(context, finding)];
     }
     causes
@@ -77,6 +79,14 @@ fn only_padding(context: &Context, finding: &Finding, variable: usize) -> bool {
 
 fn is_shared(variable: &Variable) -> bool {
     variable.space == Space::Local || matches!(variable.ty, CType::Pointer(_, Space::Local))
+}
+
+/// By another work-item, or in a loop's earlier turn, if the first read is under a condition.
+fn may_be_set_elsewhere(context: &Context, index: usize) -> bool {
+    let model = &context.subject().model;
+    let first_read = model.uses_of(index).next().map_or(0, |used| used.depth);
+    is_shared(&model.variables[index])
+        || model.uses_of(index).any(|used| used.access == Access::Write && used.depth < first_read)
 }
 
 /// The variables whose values can reach the statement of a finding, the nearest first.
