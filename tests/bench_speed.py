@@ -86,7 +86,7 @@ class Row:
 
     def report(self) -> bool:
         ours, theirs = (statistics.median(times) for times in zip(*self.pairs, strict=True))
-        is_met = self.target[0] <= theirs / ours <= self.target[1]
+        is_met: bool = self.target[0] <= theirs / ours <= self.target[1]
         figures = f"{ours * 1e3:9.1f} ms  {self.peer:9}{theirs * 1e3:9.1f} ms {theirs / ours:6.2f}x"
         print(f"{self.title:46}{figures}  {'met' if is_met else 'MISSED'}", flush=True)
         return is_met

@@ -226,6 +226,12 @@ class Kernel:
             self._replies[parent_id(message)] = message
         return self._replies.pop(msg_id)
 
+    def interrupt(self) -> None:
+        """Interrupt and wait for the reply, so that a cell sent next cannot be the one it stops."""
+        with self.connect("control") as socket:
+            self.client.session.send(socket, "interrupt_request", {})
+            socket.recv_multipart()
+
     @contextmanager
     def connect(self, channel: str, kind: int = zmq.DEALER) -> Iterator[zmq.Socket[bytes]]:
         """A socket of its own on one of the kernel's channels."""

@@ -99,6 +99,12 @@ def test_a_variant_gets_one_diagnostic_for_its_one_cause(kernel, case):
     check_snapshot(kernel, case.name, cell)
 
 
+def test_a_warning_comes_again_when_the_driver_has_seen_the_program(new_kernel):
+    for _ in range(2):
+        cell = new_kernel().ok("%%opencl\nkernel void again(global int *a) { a[0] == 1; }")
+        assert cell.codes == ["compile-warning"]
+
+
 @pytest.mark.parametrize("case", cases.under("correct"), ids=str)
 def test_a_correct_kernel_is_checked_and_gets_no_alarm(kernel, case):
     cell = run(kernel, case)

@@ -87,7 +87,7 @@ kernel void add{number}(global int *a, int round) {{
 
     def endless_loop(self):
         code = f"%launch spin(data) global=1 {self.chance.choice(['', 'check=on', 'check=off'])}"
-        cell = self.during(code, 0.6, self.kernel.manager.interrupt_kernel)
+        cell = self.during(code, 0.6, self.kernel.interrupt)
         assert (cell.ename, cell.stdout) == ("interrupted", ""), cell
 
     def kill_in_a_launch(self):
@@ -98,7 +98,7 @@ kernel void add{number}(global int *a, int round) {{
 
     def fault_in_a_build(self):
         number, step = self.chance.randrange(KERNELS), self.chance.randrange(1, 1000)
-        disturb = self.chance.choice([self.kill_workers, self.kernel.manager.interrupt_kernel])
+        disturb = self.chance.choice([self.kill_workers, self.kernel.interrupt])
         cell = self.during(self.definition(number, step), 0.05, disturb)
         assert cell.ename in (None, "device-crash", "interrupted"), cell
         if cell.status == "ok":
@@ -145,7 +145,7 @@ def test_no_mix_of_faults_costs_state_or_leaks(new_kernel, tmp_path):
     counts_before, megabytes_before = play(kinds)
     counts, megabytes = play(learner.chance.choices(kinds, k=ROUNDS))
     print(f"before: {counts_before} {megabytes_before}\nafter: {counts} {megabytes}")
-    assert counts == counts_before
+    assert counts == counts_before, list(tmp_path.rglob("*"))
     assert megabytes[0] < megabytes_before[0] + 4
     # A worker that has compiled is larger than one that found its programs in the driver's cache.
     assert sum(megabytes) < 1.25 * sum(megabytes_before)

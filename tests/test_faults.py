@@ -116,10 +116,23 @@ def test_a_killed_kernel_leaves_no_process_or_temporary_file(new_kernel, tmp_pat
     msg_id = kernel.submit('println!("started");\nwhile std::hint::black_box(true) {}')
     kernel.wait_for_stdout(msg_id, "started")
     root, *others = kernel.processes()
-    assert list(tmp_path.iterdir())
+    assert any(path.is_file() for path in tmp_path.rglob("*"))
     root.kill()
     wait_until(lambda: all(map(has_ended, others)), "every process to end")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_killed_workers_temporary_files_go_with_it(new_kernel, tmp_path):
+    kernel = new_kernel(env={"TMPDIR": str(tmp_path)})
+    kernel.ok(HELLO)
+    workers = kernel.workers()
+    assert len(workers) == 2
+    for worker in workers:
+        Path(worker.environ()["TMPDIR"], "half-built").touch()
+        worker.kill()
+    wait_until(lambda: all(map(has_ended, workers)), "the workers to die")
+    assert sorted(kernel.ok(HELLO).stdout.splitlines()) == HELLO_LINES
+    assert list(tmp_path.rglob("half-built")) == []
 
 
 BRACES = "{" * 100_000 + "}" * 100_000

@@ -3,7 +3,7 @@
 use crate::messages::{Reply, Request};
 use crate::{Build, ClFailure, Code, DeviceInfo, Job, Outcome};
 use clbook_process::supervisor::own_program;
-use clbook_process::{Child, Event, describe_exit, frame};
+use clbook_process::{Child, Event, Scratch, describe_exit, frame};
 use clbook_report::Stream;
 use std::ffi::OsString;
 use std::time::Duration;
@@ -40,11 +40,13 @@ pub struct Client {
     /// Among the devices of the worker's driver.
     device: Option<usize>,
     child: Option<Child>,
+    /// The worker's temporary folder, since a driver that is killed leaves its files behind.
+    scratch: Option<Scratch>,
 }
 
 impl Client {
     pub(crate) fn new(environment: Vec<(OsString, OsString)>) -> Self {
-        Client { environment, device: None, child: None }
+        Client { environment, device: None, child: None, scratch: None }
     }
 
     /// Has the device prepared in the background.
@@ -63,9 +65,12 @@ impl Client {
         self.child = self.spawn().ok();
     }
 
-    fn spawn(&self) -> std::io::Result<Child> {
+    fn spawn(&mut self) -> std::io::Result<Child> {
         let mut command = own_program(crate::worker::SUBCOMMAND);
         command.envs(self.environment.iter().cloned());
+        // PoCL and Oclgrind need none, so a full disk must not stop them.
+        self.scratch = Scratch::new().ok();
+        command.envs(self.scratch.iter().map(|scratch| ("TMPDIR", scratch.path())));
         let mut child = Child::spawn_with_whole_writes(command)?;
         if let Some(device) = self.device {
             child.send(frame::encode(&Request::Open(device)));

@@ -184,6 +184,7 @@ impl Scalar {
             (Scalar::Double, Number::Float(x)) => format!("{x:?}"),
             (_, Number::Float(x)) => format!("{:?}", x as f32),
         };
-        text.strip_suffix(".0").map_or(text.clone(), str::to_owned)
+        // As in C, `-0` is the integer zero, which has no sign.
+        text.strip_suffix(".0").filter(|&whole| whole != "-0").unwrap_or(&text).to_owned()
     }
 }

@@ -60,6 +60,13 @@ fn lists_follow_the_rules_of_c() {
 }
 
 #[test]
+fn a_negative_zero_is_shown_as_it_must_be_typed() {
+    for ty in ["half", "float", "double"] {
+        assert_eq!(filled(&named(ty), 3, "{-0.0, -0, -1.0}"), "{-0.0, 0, -1}");
+    }
+}
+
+#[test]
 fn generated_values_never_change() {
     assert_eq!(filled(&named("short2"), 2, "iota"), "{{0, 1}, {2, 3}}");
     assert_eq!(filled(&body(), 1, "fill(2)"), "{{2, {2, 2}}}");

@@ -15,6 +15,8 @@ pub struct Compiler {
     /// Whether it takes a pointer of any address space for a plain one, though OpenCL C 1.2 is the
     /// standard's default. NVIDIA's and PoCL 7's do.
     is_lenient: bool,
+    /// Whether its cache keeps a program without the log. NVIDIA's does.
+    forgets_warnings: bool,
 }
 
 impl Compiler {
@@ -25,9 +27,12 @@ impl Compiler {
         let text = format!("kernel void warm_up(global long *p) {{ {PROBE} *p = {new} + small; }}");
         let built = as_is(context, &Code { text, options: String::new() }, &mut String::new());
         let log = built.ok().and_then(|program| program.get_build_log(device).ok());
-        let version = Device::new(device).platform().and_then(|id| Platform::new(id).version());
-        let built_ins = version.ok().zip(log).and_then(|(it, log)| BuiltIns::find(&it, &log));
-        let plain = Compiler { built_ins, is_lenient: false };
+        let platform = Device::new(device).platform().ok().map(Platform::new);
+        let version = platform.and_then(|it| it.version().ok());
+        let built_ins = version.zip(log).and_then(|(it, log)| BuiltIns::find(&it, &log));
+        let name = platform.and_then(|it| it.name().ok());
+        let forgets_warnings = name.is_some_and(|it| it.contains("NVIDIA"));
+        let plain = Compiler { built_ins, is_lenient: false, forgets_warnings };
         let generic = Code { text: GENERIC_POINTER.to_owned(), options: String::new() };
         Compiler { is_lenient: plain.build(context, &generic, &mut String::new()).is_ok(), ..plain }
     }
@@ -60,11 +65,25 @@ impl Compiler {
         let described =
             Code { options: format!("-cl-kernel-arg-info {}", code.options), ..code.clone() };
         let quick = self.quickly(context, &described, failure_log);
-        match quick.unwrap_or_else(|| as_is(context, &described, failure_log)) {
+        match quick.unwrap_or_else(|| self.plainly(context, &described, failure_log)) {
             // NVIDIA's assembler chokes on the description of a kernel that has no parameters.
-            Err(_) if failure_log.contains("ptxas") => as_is(context, code, failure_log),
+            Err(_) if failure_log.contains("ptxas") => self.plainly(context, code, failure_log),
             result => result,
         }
+    }
+
+    /// A new last line keeps a forgetful cache from answering. It is a declaration, since the cache
+    /// may ignore comments and macros, and one that cannot complete an unfinished program. Errors
+    /// come from the text as it is.
+    fn plainly(&self, context: &Context, code: &Code, failure_log: &mut String) -> Result<Program> {
+        if self.forgets_warnings {
+            let text = format!("{}\n\n_Static_assert(1, \"{}\");\n", code.text, fastrand::u64(..));
+            let new = Code { text, options: code.options.clone() };
+            if let Ok(program) = as_is(context, &new, &mut String::new()) {
+                return Ok(program);
+            }
+        }
+        as_is(context, code, failure_log)
     }
 
     /// `None` where only a plain build is sure to give the right answer.
