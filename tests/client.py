@@ -228,9 +228,21 @@ class Kernel:
 
     def interrupt(self) -> None:
         """Interrupt and wait for the reply, so that a cell sent next cannot be the one it stops."""
-        with self.connect("control") as socket:
-            self.client.session.send(socket, "interrupt_request", {})
-            socket.recv_multipart()
+        self.request("control", "interrupt_request", {})
+
+    def request(self, channel: str, msg_type: str, content: Message) -> Message:
+        with self.connect(channel) as socket:
+            return self.ask(socket, msg_type, content)
+
+    def ask(self, socket: zmq.Socket[bytes], msg_type: str, content: Message) -> Message:
+        """Send a request, and return the socket's next message, which must be its reply."""
+        session = self.client.session
+        request = session.send(socket, msg_type, content)
+        _, reply = session.recv(socket, mode=0)
+        assert parent_id(reply) == request["header"]["msg_id"]
+        assert reply["msg_type"] == msg_type.replace("_request", "_reply")
+        answer: Message = reply["content"]
+        return answer
 
     @contextmanager
     def connect(self, channel: str, kind: int = zmq.DEALER) -> Iterator[zmq.Socket[bytes]]:

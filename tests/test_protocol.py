@@ -10,22 +10,7 @@ import zmq
 from jupyter_client.session import Session
 
 from cells import ENDLESS, HAZARDS, HELLO, HELLO_LINES
-from client import BINARY, TIMEOUT, has_ended, parent_id, wait_until
-
-
-def ask(kernel, socket, msg_type, content):
-    """Send a request, and return the socket's next message, which must be its reply."""
-    session = kernel.client.session
-    request = session.send(socket, msg_type, content)
-    _, reply = session.recv(socket, mode=0)
-    assert parent_id(reply) == request["header"]["msg_id"]
-    assert reply["msg_type"] == msg_type.replace("_request", "_reply")
-    return reply["content"]
-
-
-def request(kernel, channel, msg_type, content):
-    with kernel.connect(channel) as socket:
-        return ask(kernel, socket, msg_type, content)
+from client import BINARY, TIMEOUT, has_ended, wait_until
 
 
 def heartbeat(kernel, payload):
@@ -54,14 +39,14 @@ def test_a_kernel_serves_restarts_and_shuts_down(new_kernel, transport):
     assert cell.reply["content"]["execution_count"] == 1
 
     process = kernel.manager.provisioner.process
-    reply = request(kernel, "control", "shutdown_request", {"restart": False})
+    reply = kernel.request("control", "shutdown_request", {"restart": False})
     assert reply == {"status": "ok", "restart": False}
     assert process.wait(TIMEOUT) == 0
 
 
 @pytest.mark.parametrize("channel", ["shell", "control"])
 def test_kernel_info(kernel, channel):
-    info = request(kernel, channel, "kernel_info_request", {})
+    info = kernel.request(channel, "kernel_info_request", {})
     assert (info["status"], info["implementation"]) == ("ok", "clbook")
     assert info["protocol_version"].startswith("5.")
     assert info["language_info"]["name"]
@@ -121,13 +106,13 @@ def test_stop_on_error_decides_the_fate_of_the_queue(kernel, stop, status, value
 def test_control_and_heartbeat_answer_while_a_cell_runs(kernel):
     msg_id = start_endless_cell(kernel)
     assert heartbeat(kernel, b"ping") == b"ping"
-    assert request(kernel, "control", "kernel_info_request", {})["status"] == "ok"
-    assert request(kernel, "control", "interrupt_request", {})["status"] == "ok"
+    assert kernel.request("control", "kernel_info_request", {})["status"] == "ok"
+    assert kernel.request("control", "interrupt_request", {})["status"] == "ok"
     assert kernel.finish(msg_id).ename == "interrupted"
 
 
 def test_an_interrupt_while_idle_spares_the_next_cell(kernel):
-    assert request(kernel, "control", "interrupt_request", {})["status"] == "ok"
+    assert kernel.request("control", "interrupt_request", {})["status"] == "ok"
     assert sorted(kernel.ok(HELLO).stdout.splitlines()) == HELLO_LINES
 
 
@@ -142,30 +127,30 @@ def test_an_interrupt_while_idle_spares_the_next_cell(kernel):
     ],
 )
 def test_is_complete(kernel, code, status):
-    assert request(kernel, "shell", "is_complete_request", {"code": code})["status"] == status
+    assert kernel.request("shell", "is_complete_request", {"code": code})["status"] == status
 
 
 def test_history_holds_the_stored_cells(kernel):
     kernel.ok("%buffer int first[1]")
     kernel.ok("%buffer int unstored[1]", store_history=False)
     kernel.ok("%buffer int second[1]")
-    reply = request(kernel, "shell", "history_request", {"hist_access_type": "tail", "n": 2})
+    reply = kernel.request("shell", "history_request", {"hist_access_type": "tail", "n": 2})
     assert [row[2] for row in reply["history"]] == ["%buffer int first[1]", "%buffer int second[1]"]
 
 
 def test_comm_info(kernel):
-    assert request(kernel, "shell", "comm_info_request", {}) == {"status": "ok", "comms": {}}
+    assert kernel.request("shell", "comm_info_request", {}) == {"status": "ok", "comms": {}}
 
 
 @pytest.mark.parametrize("msg_type", ["complete_request", "inspect_request"])
 @pytest.mark.parametrize("cursor", [0, 7, 1000])
 def test_editor_requests_get_a_reply_wherever_the_cursor_is(kernel, msg_type, cursor):
     content = {"code": "%show 😀é", "cursor_pos": cursor, "detail_level": 0}
-    assert request(kernel, "shell", msg_type, content)["status"] == "ok"
+    assert kernel.request("shell", msg_type, content)["status"] == "ok"
 
 
 def test_optional_fields_may_be_left_out(kernel):
-    assert request(kernel, "shell", "execute_request", {"code": "%who"})["status"] == "ok"
+    assert kernel.request("shell", "execute_request", {"code": "%who"})["status"] == "ok"
 
 
 @pytest.mark.parametrize("key", [b"another key", b""], ids=["wrong key", "unsigned"])
@@ -173,14 +158,14 @@ def test_a_badly_signed_message_is_dropped_and_runs_nothing(kernel, key):
     with kernel.connect("shell") as socket:
         Session(key=key).send(socket, "execute_request", {"code": "%buffer int forged[1]"})
         # One socket keeps its order, so this reply would come second had the first been served.
-        reply = ask(kernel, socket, "execute_request", {"code": "%show forged"})
+        reply = kernel.ask(socket, "execute_request", {"code": "%show forged"})
     assert reply["ename"] == "unknown-name"
 
 
 def test_a_badly_signed_shutdown_is_dropped(kernel):
     with kernel.connect("control") as socket:
         Session(key=b"another key").send(socket, "shutdown_request", {"restart": False})
-        assert ask(kernel, socket, "kernel_info_request", {})["status"] == "ok"
+        assert kernel.ask(socket, "kernel_info_request", {})["status"] == "ok"
 
 
 @pytest.mark.parametrize(
@@ -198,7 +183,7 @@ def test_a_badly_signed_shutdown_is_dropped(kernel):
 )
 def test_a_malformed_request_gets_an_error_reply(kernel, channel, msg_type, content):
     kernel.ok("%buffer int kept[1] = {5}")
-    reply = request(kernel, channel, msg_type, content)
+    reply = kernel.request(channel, msg_type, content)
     assert (reply["status"], reply["ename"]) == ("error", "bad-request")
     assert msg_type in reply["evalue"]
     kernel.ok("%expect kept == {5}")
@@ -212,7 +197,7 @@ def test_frames_that_are_no_message_are_ignored(kernel, channel):
         socket.send_multipart([b"no delimiter"])
         socket.send_multipart([b"<IDS|MSG>", b"too few"])
         socket.send_multipart([b"<IDS|MSG>", session.sign(headless), *headless])
-        assert ask(kernel, socket, "kernel_info_request", {})["status"] == "ok"
+        assert kernel.ask(socket, "kernel_info_request", {})["status"] == "ok"
 
 
 def test_a_client_may_leave_before_its_reply(kernel):
@@ -232,7 +217,7 @@ def test_shutdown_ends_a_running_cell_and_every_worker(new_kernel):
     start_endless_cell(kernel)
     processes = kernel.processes()
     assert len(processes) > 1
-    assert request(kernel, "control", "shutdown_request", {"restart": True})["restart"] is True
+    assert kernel.request("control", "shutdown_request", {"restart": True})["restart"] is True
     wait_until(lambda: all(map(has_ended, processes)), "the kernel and its workers to end")
 
 
