@@ -3,11 +3,15 @@
 import os
 import re
 import subprocess
+from pathlib import Path
 
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
 from client import TARGET
+
+INSTALLER = Path(__file__).parent.parent / "install.sh"
 
 # Each ends with a launch that writes `out` and nothing else.
 LAUNCHES = {
@@ -47,6 +51,15 @@ kernel void shift(read_only image2d_t in, write_only image2d_t out, sampler_t ho
 %buffer uchar4 in[2][2] = iota
 %buffer uchar4 out[2][2]
 %launch shift(in, out, CLK_ADDRESS_CLAMP_TO_EDGE) global=2x2""",
+    "named-like-a-built-in": """%%opencl
+kernel void dot(global float *out) { out[get_global_id(0)] *= 0.1f; }
+%buffer float out[3] = iota
+%launch dot(out) global=3""",
+    "named-like-a-built-in-beside-another": """%%opencl
+kernel void other(global int *out) { out[0] = -1; }
+kernel void rotate(global int *out) { out[get_global_id(0)] += 5; }
+%buffer int out[3] = iota
+%launch rotate(out) global=3""",
 }
 
 COMMANDS = {"c": ["make", "--silent", "run"], "rust": ["cargo", "run", "--quiet"]}
@@ -56,18 +69,134 @@ def numbers(text):
     return [float(n) for n in re.findall(r"(?<![\w.\[])-?\d+\.?\d*(?:e[-+]?\d+)?", text)]
 
 
+def output(command, folder=None):
+    env = os.environ | {"CARGO_TARGET_DIR": str(TARGET / "exported")}
+    ran = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "")
+    return ran.stdout
+
+
+def entries(display):
+    table = BeautifulSoup(display["text/html"], "html.parser")
+    return [td.text for td in table.find_all("td") if td.text]
+
+
 @pytest.mark.parametrize("form", COMMANDS)
 @pytest.mark.parametrize("name", LAUNCHES)
 def test_the_program_agrees_with_the_notebook(kernel, tmp_path, name, form):
     folder = tmp_path / "my program"
     cell = kernel.ok(f'{LAUNCHES[name]}\n%export "{folder}" as {form}\n%show out')
-    table = BeautifulSoup(cell.displays[-1]["text/html"], "html.parser")
-    shown = numbers(" ".join(td.text for td in table.find_all("td")))
-    env = os.environ | {"CARGO_TARGET_DIR": str(TARGET / "exported")}
-    ran = subprocess.run(COMMANDS[form], cwd=folder, env=env, capture_output=True, text=True)
-    assert (ran.returncode, ran.stderr) == (0, "")
-    assert ran.stdout.startswith(cell.stdout)
-    assert numbers(ran.stdout) == shown, ran.stdout
+    printed = output(COMMANDS[form], folder)
+    assert printed.startswith(cell.stdout)
+    assert numbers(printed) == numbers(" ".join(entries(cell.displays[-1]))), printed
+
+
+def awkward_floats(dtype):
+    """512 values: the edges of the type and of each spelling, powers of two, and random bits."""
+    facts, random = np.finfo(dtype), np.random.default_rng(1)
+    edges = [0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 0.1, 1 / 3, 100, -2.5, 1e-4, 9.9e-5, 1e-7]
+    edges += [1e15, 1e16, 1e23, 2097152.25, facts.max, facts.tiny, facts.smallest_subnormal]
+    powers = 2.0 ** np.linspace(facts.minexp, facts.maxexp - 1, 250).round()
+    with np.errstate(over="ignore"):
+        chosen = np.array([*edges, *powers], dtype)
+    return np.append(chosen, np.frombuffer(random.bytes(242 * facts.bits // 8), dtype))
+
+
+@pytest.mark.parametrize("form", COMMANDS)
+def test_floats_are_spelt_as_in_the_notebook(kernel, tmp_path, form):
+    for name, dtype in {"h": "f2", "f": "f4", "d": "f8"}.items():
+        np.save(kernel.cwd / f"{name}.npy", awkward_floats(dtype))
+    cell = kernel.ok(f"""%%opencl
+typedef struct __attribute__((packed)) {{ char c; double d; float2 v; float a[40]; }} Mixed;
+kernel void keep(global half *h, global float *f, global double *d, global Mixed *m) {{}}
+%buffer half h[] = load("h.npy")
+%buffer float f[] = load("f.npy")
+%buffer double d[] = load("d.npy")
+%buffer Mixed m[1][2] = {{{{{{1, 1e300, {{0.1, NAN}}, {{1e-40, -INFINITY}}}}}}}}
+%launch keep(h, f, d, m) global=1
+%export {tmp_path} as {form}
+%show h f d m""")
+    printed = [line.split(" = ")[1] for line in output(COMMANDS[form], tmp_path).splitlines()]
+    assert printed == [entry for table in cell.displays[-4:] for entry in entries(table)]
+    assert printed[-2].startswith("{1, 1e300, {0.1, NaN}, {1e-40, -inf, 0, ")
+
+
+@pytest.mark.parametrize("form", COMMANDS)
+def test_large_buffers_are_abridged(kernel, tmp_path, form):
+    kernel.ok(f"""%%opencl
+kernel void count(global int *a, global float2 *m) {{ a[get_global_id(0)] = get_global_id(0); }}
+%buffer int a[1000000]
+%buffer float2 m[2][50] = iota
+%launch count(a, m) global=1000000
+%export {tmp_path} as {form}""")
+    assert output(COMMANDS[form], tmp_path).splitlines() == [
+        *(f"a[{i}] = {i}" for i in range(24)),
+        "… 1,000,000 elements in all; the middle is left out",
+        *(f"a[{i}] = {i}" for i in range(999992, 1000000)),
+        *(f"m[0][{i}] = {{{2 * i}, {2 * i + 1}}}" for i in range(24)),
+        "… 100 elements in all; the middle is left out",
+        *(f"m[1][{i}] = {{{2 * i + 100}, {2 * i + 101}}}" for i in range(42, 50)),
+    ]
+
+
+@pytest.mark.parametrize("form", COMMANDS)
+def test_the_driver_gets_the_settings_of_the_notebook(kernel, tmp_path, monkeypatch, form):
+    """A library loaded into the program tells what its environment held at the end."""
+    kernel.ok(f"{LAUNCHES['scalars']}\n%export {tmp_path} as {form}")
+    (tmp_path / "spy.c").write_text("""#include <stdio.h>
+extern char **environ;
+__attribute__((destructor)) static void tell(void) {
+    for (char **entry = environ; *entry; entry++) dprintf(1, "%s\\n", *entry);
+}""")
+    output(["cc", "-shared", "-fPIC", "spy.c", "-o", "spy.so"], tmp_path)
+    output(COMMANDS[form], tmp_path)
+    program = {"c": tmp_path / "host", "rust": TARGET / "exported/debug/axpy-host"}[form]
+    monkeypatch.delenv("CL_CONFIG_USE_VECTORIZER", raising=False)
+    monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "1")
+    told = output(["env", "LD_PRELOAD=./spy.so", program], tmp_path).splitlines()
+    assert {"CL_CONFIG_USE_VECTORIZER=false", "POCL_WORK_GROUP_SPECIALIZATION=1"} <= set(told)
+
+
+def files_of_a_fresh_install():
+    """The files of the packages that install.sh asks for on a bare system, and of their needs."""
+    script = 'source "$1"; dpkg-query() { false; }; needed_packages'
+    wanted = output(["bash", "-c", script, "bash", INSTALLER]).split()
+    listing = output(["dpkg-query", "-W", "-f", "${binary:Package} ${Depends},${Pre-Depends}\n"])
+    installed = {
+        re.match(r"[^: ]+", line)[0]: (line.split()[0], re.findall(r"[ ,]([a-z][^ ,:]+)", line))
+        for line in listing.splitlines()
+    }
+    packages = set()
+    while wanted:
+        name, needs = installed.pop(wanted.pop(), (None, []))
+        packages.add(name)
+        wanted += needs
+    paths = output(["dpkg-query", "--listfiles", *packages - {None}]).splitlines()
+    return {in_real_folder(path) for path in paths if path.startswith("/")}
+
+
+def in_real_folder(path):
+    """The last link is not followed: a development package adds only that."""
+    return Path(path).parent.resolve() / Path(path).name
+
+
+def test_c_needs_only_what_the_installer_installs(kernel, tmp_path):
+    kernel.ok(f"{LAUNCHES['scalars']}\n%export {tmp_path} as c")
+    # The compiler and the linker list each file that they open, whatever else this machine has.
+    listing = output(["make", "--silent", "CPPFLAGS=-MD -MF headers", "LDFLAGS=-Wl,-t"], tmp_path)
+    opened = (listing + (tmp_path / "headers").read_text()).split()
+    used = {in_real_folder(path) for path in opened if Path(tmp_path, path).is_file()}
+    used = {path for path in used if path.suffix != ".c"}
+    # The loader is the machine's own, if it has one.
+    loaders = {path for path in used if path.name == "libOpenCL.so.1"}
+    assert loaders and "cl.h" in {path.name for path in used}
+    assert (used - loaders | {Path("/usr/bin/make")}) - files_of_a_fresh_install() == set()
+
+
+def test_rust_links_no_opencl_library(kernel, tmp_path):
+    kernel.ok(f"{LAUNCHES['scalars']}\n%export {tmp_path} as rust")
+    command = output(["cargo", "rustc", "--quiet", "--", "--print", "link-args"], tmp_path)
+    assert '"-lc"' in command and "-lOpenCL" not in command
 
 
 def test_nothing_is_overwritten_unasked(kernel, tmp_path):

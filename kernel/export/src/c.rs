@@ -1,6 +1,6 @@
 //! The host program in C, with a Makefile.
 
-use crate::host::{Data, Host, Origin, Passed, step};
+use crate::host::{Data, Host, Origin, Passed, SETTINGS, step};
 use crate::print::{self, Printer};
 use crate::shape::{self, Record, Shape};
 use crate::text::{indent, list, sides, steps};
@@ -28,7 +28,7 @@ fn program(host: &Host) -> String {
         ("math.h", true),
         ("stdio.h", true),
         ("stdlib.h", true),
-        ("string.h", loads),
+        ("string.h", loads || host.prints_floats()),
     ];
     let includes =
         headers.iter().filter(|(_, used)| *used).map(|(h, _)| format!("#include <{h}>\n"));
@@ -42,9 +42,12 @@ fn program(host: &Host) -> String {
     parts.push(include_str!("c/helpers.c").to_owned());
     parts.extend(loads.then(|| include_str!("c/load.c").to_owned()));
     parts.extend(host.has_images().then(|| include_str!("c/image.c").to_owned()));
+    parts.extend(host.prints_floats().then(|| include_str!("c/spell.c").to_owned()));
+    let settings = SETTINGS.map(|(name, value)| format!("setenv({name:?}, {value:?}, 0);"));
     parts.push(format!(
-        "int main(void) {{\n    // {}\n    setenv(\"POCL_WORK_GROUP_SPECIALIZATION\", \"0\", 0);\n\n{}\n}}\n",
-        step::POCL,
+        "int main(void) {{\n    // {}\n{}\n\n{}\n}}\n",
+        step::SETTINGS,
+        indent(&settings.join("\n")),
         main(host)
     ));
     parts.join("\n")
@@ -100,9 +103,13 @@ if (status != CL_SUCCESS) {{
 }}
 check(status, "clBuildProgram");
 cl_kernel kernel = clCreateKernel(program, "{}", &status);
+// {}
+if (status == CL_INVALID_KERNEL_NAME) kernel = clCreateKernel(program, "{}", &status);
 check(status, "clCreateKernel");"#,
         escape(&host.launch.options),
-        escape(&host.launch.kernel)
+        escape(&host.launch.kernel),
+        step::RENAMED,
+        escape(&host.renamed_kernel())
     )
 }
 
@@ -110,7 +117,7 @@ check(status, "clCreateKernel");"#,
 fn escape(text: &str) -> String {
     let escaped = |c: char| match c {
         '"' | '\\' | '?' => format!("\\{c}"),
-        _ if c.is_ascii() && !c.is_control() || c.is_alphanumeric() => c.to_string(),
+        _ if c.is_ascii() && !c.is_control() || c.is_alphanumeric() || c == '…' => c.to_string(),
         _ => c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect(),
     };
     text.chars().map(escaped).collect()
@@ -270,7 +277,7 @@ fn result(memory: &Memory, data: &Data) -> String {
         None => ("clEnqueueReadBuffer", format!("0, sizeof {host}")),
     };
     let read = checked(function, &["queue", &device, "CL_TRUE", &extent, &host, "0, NULL, NULL"]);
-    format!("{read}\n{}", print::buffer::<C>(data, &memory.buffer.name, memory.buffer.columns))
+    format!("{read}\n{}", print::buffer::<C>(data, &memory.buffer))
 }
 
 fn release(host: &Host) -> Vec<String> {
@@ -292,12 +299,11 @@ impl Printer for C {
         escape(text).replace('%', "%%")
     }
 
-    /// Floats get as many digits as it takes to tell any two apart.
     fn number(scalar: Scalar, place: String, _packed: bool) -> (String, String) {
         let (format, argument) = match scalar {
-            Scalar::Half => ("%.9g", format!("cl_half_to_float({place})")),
-            Scalar::Float => ("%.9g", place),
-            Scalar::Double => ("%.17g", place),
+            Scalar::Half => ("%s", format!("spell(cl_half_to_float({place}), 0).text")),
+            Scalar::Float => ("%s", format!("spell({place}, 0).text")),
+            Scalar::Double => ("%s", format!("spell({place}, 1).text")),
             Scalar::Long => ("%lld", format!("(long long){place}")),
             Scalar::ULong => ("%llu", format!("(unsigned long long){place}")),
             Scalar::UInt => ("%u", place),
@@ -316,5 +322,9 @@ impl Printer for C {
 
     fn each(index: &str, count: usize) -> String {
         format!("for (size_t {index} = 0; {index} < {count}; {index}++)")
+    }
+
+    fn when(condition: &str) -> String {
+        format!("if ({condition})")
     }
 }

@@ -3,11 +3,15 @@
 use crate::names::Names;
 use crate::shape::{Records, Shape};
 use crate::{Argument, File, Launch, Memory, Sampler};
-use clbook_language::Type;
+use clbook_language::{Scalar, Type};
 use std::sync::Arc;
 
 /// Data with more numbers than this goes into a file.
 const MOST_LITERAL_NUMBERS: usize = 256;
+
+/// The variables that the notebook gives a driver, unless they are set already.
+pub const SETTINGS: [(&str, &str); 2] =
+    [("POCL_WORK_GROUP_SPECIALIZATION", "0"), ("CL_CONFIG_USE_VECTORIZER", "false")];
 
 /// The comment on each step of `main`.
 pub mod step {
@@ -24,8 +28,9 @@ pub mod step {
     pub const LAUNCH: &str = "Launch. The call only queues the work, so wait for it. The kernel's \
         printf output\nhas appeared by the time it is finished.";
     pub const READ: &str = "Copy back what the kernel can write, and print it.";
-    pub const POCL: &str =
-        "PoCL 3.1 miscompiles some loops unless this is 0. Other drivers ignore it.";
+    pub const SETTINGS: &str =
+        "Turn off two optimisations with which PoCL and Intel's CPU driver miscompile some loops.";
+    pub const RENAMED: &str = "PoCL renames a kernel that has the name of a built-in function.";
 }
 
 pub struct Host<'a> {
@@ -154,7 +159,16 @@ impl<'a> Host<'a> {
     }
 
     pub fn prints_half(&self) -> bool {
-        self.results().any(|(_, data)| data.shape.holds_half())
+        self.results().any(|(_, data)| data.shape.holds(|scalar| scalar == Scalar::Half))
+    }
+
+    pub fn prints_floats(&self) -> bool {
+        self.results().any(|(_, data)| data.shape.holds(Scalar::is_float))
+    }
+
+    /// The kernel's name on PoCL, if a built-in function has its own.
+    pub fn renamed_kernel(&self) -> String {
+        format!("_cl_{}", self.launch.kernel)
     }
 
     pub fn has_images(&self) -> bool {

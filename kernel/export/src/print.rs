@@ -3,7 +3,17 @@
 use crate::host::Data;
 use crate::shape::Shape;
 use crate::text::indent;
-use clbook_language::Scalar;
+use clbook_language::{Buffer, Scalar, Type};
+use clbook_report::words;
+
+/// `%show` has room for so many rows, columns, and parts of one element.
+const MOST_SHOWN: usize = 32;
+/// It lays a line of numbers out in rows of so many.
+const PER_ROW: usize = 16;
+/// So many elements are printed from the start and from the end of a larger buffer.
+const ENDS: (usize, usize) = (24, 8);
+/// Of one array within an element.
+const MOST_NUMBERS: usize = 1024;
 
 /// How a language prints.
 pub trait Printer {
@@ -21,6 +31,8 @@ pub trait Printer {
     fn call(format: &str, arguments: &[String]) -> String;
     /// A loop's first line, without its brace.
     fn each(index: &str, count: usize) -> String;
+    /// An `if`'s first line, without its brace.
+    fn when(condition: &str) -> String;
 }
 
 /// Statements so far, and a call that can still take more.
@@ -31,15 +43,40 @@ struct Block {
     arguments: Vec<String>,
 }
 
-/// `name` and `columns` are the notebook's.
-pub fn buffer<P: Printer>(data: &Data, name: &str, columns: Option<usize>) -> String {
+pub fn buffer<P: Printer>(data: &Data, buffer: &Buffer) -> String {
+    let (name, columns) = (&buffer.name, buffer.columns);
     let indices =
         columns.map_or(vec!["i".to_owned()], |n| vec![format!("i / {n}"), format!("i % {n}")]);
     let format = format!("{}{} = ", P::text(name), format!("[{}]", P::INDEX).repeat(indices.len()));
-    let mut block = Block { statements: Vec::new(), format, arguments: indices };
+    let statements = Vec::from_iter(is_large(buffer).then(|| skip_middle::<P>(data.count)));
+    let mut block = Block { statements, format, arguments: indices };
     block.value::<P>(&data.shape, format!("{}[i]", data.host()), 0, false);
     block.format.push_str("\\n");
     block.repeated::<P>("i", data.count)
+}
+
+fn is_large(buffer: &Buffer) -> bool {
+    let per_row = if matches!(buffer.element, Type::Scalar(_)) { PER_ROW } else { 1 };
+    let columns = buffer.columns.unwrap_or(per_row);
+    columns > MOST_SHOWN || buffer.count() > columns * MOST_SHOWN
+}
+
+fn skip_middle<P: Printer>(count: usize) -> String {
+    let (start, end) = (ENDS.0, count - ENDS.1);
+    let note = format!("… {} in all; the middle is left out", words::count(count, "element"));
+    let say = P::call(&format!("{}\\n", P::text(&note)), &[]);
+    let once = braced(&P::when(&format!("i == {start}")), &say);
+    let skip = braced(&P::when(&format!("i >= {start} && i < {end}")), &(once + "\ncontinue;"));
+    format!("// Remove this `if` to print every element.\n{skip}")
+}
+
+/// How many elements of an array within an element are printed.
+fn shown(element: &Shape, length: usize) -> usize {
+    length.min((MOST_NUMBERS / element.numbers().max(1)).clamp(1, MOST_SHOWN))
+}
+
+fn braced(first_line: &str, body: &str) -> String {
+    format!("{first_line} {{\n{}\n}}", indent(body))
 }
 
 impl Block {
@@ -57,8 +94,9 @@ impl Block {
                 body.value::<P>(element, format!("{place}[{index}]"), depth + 1, packed);
                 self.format.push_str(&P::text("{"));
                 self.flush::<P>();
-                self.statements.push(body.repeated::<P>(&index, *n));
-                return self.format.push_str(&P::text("}"));
+                let shown = shown(element, *n);
+                self.statements.push(body.repeated::<P>(&index, shown));
+                return self.format.push_str(&P::text(if shown < *n { ", …}" } else { "}" }));
             }
             Shape::Array(element, n) => {
                 (0..*n).map(|index| ((**element).clone(), format!("{place}[{index}]"))).collect()
@@ -88,6 +126,6 @@ impl Block {
 
     fn repeated<P: Printer>(mut self, index: &str, count: usize) -> String {
         self.flush::<P>();
-        format!("{} {{\n{}\n}}", P::each(index, count), indent(&self.statements.join("\n")))
+        braced(&P::each(index, count), &self.statements.join("\n"))
     }
 }

@@ -1,6 +1,6 @@
 //! The host program in Rust, as a Cargo project that uses opencl3.
 
-use crate::host::{Data, Host, Origin, Passed, step};
+use crate::host::{Data, Host, Origin, Passed, SETTINGS, step};
 use crate::print::{self, Printer};
 use crate::shape::{self, Record, Shape};
 use crate::text::{indent, list, sides, steps};
@@ -33,15 +33,18 @@ fn program(host: &Host) -> String {
     parts.push(format!(
         r#"fn main() -> Result<(), Box<dyn Error>> {{
     // {}
-    if std::env::var_os("POCL_WORK_GROUP_SPECIALIZATION").is_none() {{
-        std::env::set_var("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    let settings = {SETTINGS:?};
+    for (name, value) in settings {{
+        if std::env::var_os(name).is_none() {{
+            std::env::set_var(name, value);
+        }}
     }}
 
 {}
     Ok(())
 }}
 "#,
-        step::POCL,
+        step::SETTINGS,
         main(host)
     ));
     let helpers = [
@@ -49,6 +52,7 @@ fn program(host: &Host) -> String {
         (include_str!("rust/image.rs.txt"), host.has_images()),
         (include_str!("rust/load.rs.txt"), !host.data_files().is_empty()),
         (include_str!("rust/half.rs.txt"), host.prints_half()),
+        (include_str!("rust/spell.rs.txt"), host.prints_floats()),
     ];
     parts.extend(helpers.iter().filter(|(_, used)| *used).map(|(text, _)| (*text).to_owned()));
     parts.join("\n")
@@ -90,8 +94,12 @@ fn main(host: &Host) -> String {
         r#"let source = include_str!("../kernel.cl");
 let program = Program::create_and_build_from_source(&context, source, {:?})
     .unwrap_or_else(|log| panic!("{{log}}"));
-let kernel = Kernel::create(&program, {:?})?;"#,
-        host.launch.options, host.launch.kernel
+// {}
+let kernel = Kernel::create(&program, {:?}).or_else(|_| Kernel::create(&program, {:?}))?;"#,
+        host.launch.options,
+        step::RENAMED,
+        host.launch.kernel,
+        host.renamed_kernel()
     );
     let vectors = host.memories.iter().map(|(memory, data)| vector(data, memory.writable));
     let samplers = host.samplers().map(|(name, sampler)| {
@@ -257,7 +265,7 @@ fn result(memory: &Memory, data: &Data) -> String {
             &[&device, "CL_BLOCKING", "0", &format!("&mut {host}"), "&[]"],
         ),
     };
-    let print = print::buffer::<Rust>(data, &memory.buffer.name, memory.buffer.columns);
+    let print = print::buffer::<Rust>(data, &memory.buffer);
     format!("{}\n{print}", unsafely("the read blocks, so the vector outlives it", &read))
 }
 
@@ -273,7 +281,8 @@ impl Printer for Rust {
 
     fn number(scalar: Scalar, place: String, packed: bool) -> (String, String) {
         let argument = match scalar {
-            Scalar::Half => format!("half_to_float({place})"),
+            Scalar::Half => format!("spell(half_to_float({place}))"),
+            Scalar::Float | Scalar::Double => format!("spell({place})"),
             // The braces make a copy, since a reference must be aligned.
             _ if packed => format!("{{ {place} }}"),
             _ => place,
@@ -293,5 +302,9 @@ impl Printer for Rust {
 
     fn each(index: &str, count: usize) -> String {
         format!("for {index} in 0..{count}")
+    }
+
+    fn when(condition: &str) -> String {
+        format!("if {condition}")
     }
 }

@@ -65,12 +65,13 @@ impl Records {
             let shape = Shape::Array(Shape::Number(Scalar::UChar).into(), end - offset);
             Member { name, offset, shape, is_padding }
         };
-        if device.is_union || device.fields.is_empty() {
+        if device.is_union {
             return vec![bytes("bytes".to_owned(), 0, device.size, false)];
         }
         let (mut members, mut names, mut end) = (Vec::new(), Names::default(), 0);
-        let own: Vec<String> = device.fields.iter().map(|field| names.snake(&field.name)).collect();
-        for (field, name) in std::iter::zip(&device.fields, own) {
+        let mut own = Vec::from_iter(device.fields.iter().map(|it| (it, names.snake(&it.name))));
+        own.sort_by_key(|(field, _)| field.offset);
+        for (field, name) in own {
             if field.offset > end {
                 members.push(bytes(names.snake("padding"), end, field.offset, true));
             }
@@ -157,11 +158,11 @@ impl Shape {
         }
     }
 
-    pub fn holds_half(&self) -> bool {
+    pub fn holds(&self, is_wanted: fn(Scalar) -> bool) -> bool {
         match self {
-            Shape::Number(scalar) | Shape::Vector(scalar, _) => *scalar == Scalar::Half,
-            Shape::Array(element, _) => element.holds_half(),
-            Shape::Record(record) => record.members.iter().any(|member| member.shape.holds_half()),
+            Shape::Number(scalar) | Shape::Vector(scalar, _) => is_wanted(*scalar),
+            Shape::Array(element, _) => element.holds(is_wanted),
+            Shape::Record(record) => record.shown().any(|member| member.shape.holds(is_wanted)),
         }
     }
 }
