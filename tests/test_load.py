@@ -1,5 +1,9 @@
 """`load("file")`, on files that NumPy and Pillow write, and on tables as people save them."""
 
+import resource
+import struct
+import zlib
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -52,6 +56,50 @@ def test_a_named_column_with_no_numbers_is_mentioned(kernel):
     assert "skipped the empty column `mass`" in load(kernel, "gap.csv").text
 
 
+@pytest.mark.parametrize("delimiter", [",", " "])
+def test_a_header_that_numpy_wrote_is_matched_by_name(kernel, delimiter):
+    header = delimiter.join(["mass", "x", "y"])
+    np.savetxt(kernel.cwd / "b.csv", [[9, 1, 2], [8, 3, 4]], delimiter=delimiter, header=header)
+    cell = kernel.ok("""%%opencl
+typedef struct { float x, y, mass; } Body;
+%buffer Body b[] = load("b.csv")
+%expect b == {{1, 2, 9}, {3, 4, 8}}""")
+    said = f"Loaded b.csv: skipped 1 comment (`# {header}`); matched its columns by name."
+    assert said in cell.text
+
+
+def test_a_second_array_or_frame_is_mentioned(kernel):
+    with (kernel.cwd / "two.npy").open("wb") as file:
+        np.save(file, GRID)
+        np.save(file, GRID)
+    assert "after its first array" in load(kernel, "two.npy").text
+    first, second = (Image.new("L", (2, 1), level) for level in (7, 9))
+    first.save(kernel.cwd / "two.png", save_all=True, append_images=[second])
+    assert "first frame" in load(kernel, "two.png", "uchar m[]").text
+    kernel.ok("%expect m == {7, 7}")
+
+
+def test_an_interlaced_picture(kernel):
+    def chunk(kind, data):
+        body = kind + data
+        return struct.pack(">I", len(data)) + body + struct.pack(">I", zlib.crc32(body))
+
+    levels = np.arange(99, dtype=np.uint8).reshape(9, 11)
+    # Adam7's passes, each as its first row, first column, and their steps.
+    passes = ["0088", "0488", "4084", "0244", "2042", "0122", "1021"]
+    grids = [levels[int(y) :: int(down), int(x) :: int(across)] for y, x, down, across in passes]
+    rows = b"".join(b"\0" + row.tobytes() for grid in grids for row in grid)
+    (kernel.cwd / "i.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", struct.pack(">IIBBBBB", 11, 9, 8, 0, 0, 0, 1))
+        + chunk(b"IDAT", zlib.compress(rows))
+        + chunk(b"IEND", b"")
+    )
+    kernel.ok('%buffer uchar g[9][11] = load("i.png")\n%expect g == iota')
+    rgba = ", ".join(f"{n / 255}, {n / 255}, {n / 255}, 1" for n in levels.flat)
+    kernel.ok(f'%buffer float4 c[9][11] = load("i.png")\n%expect c == {{{rgba}}}')
+
+
 @pytest.mark.parametrize("mode", ["L", "LA", "P", "RGB", "RGBA", "I;16"])
 def test_a_picture_of_any_kind(kernel, mode):
     levels = np.array([[0, 51, 255], [102, 153, 204]], np.uint8)
@@ -74,6 +122,9 @@ def bad_files(kernel):
     (folder / "ragged.csv").write_text("1,2,3\n4,5\n")
     (folder / "word.csv").write_text("1,2\n3,four\n")
     (folder / "doubt.csv").write_text("1.234;2\n")
+    (folder / "thousands.csv").write_text("1,000\n2,500\n")
+    (folder / "years.csv").write_text("2023,2024\n1.5,2.5\n")
+    (folder / "gap.txt").write_text("1\n\n3\n")
     (folder / "empty.csv").touch()
 
 
@@ -90,6 +141,9 @@ def bad_files(kernel):
         ("ragged.csv", "float m[]", "2 columns in row 2"),
         ("word.csv", "float m[]", "row 2, column 2"),
         ("doubt.csv", "float m[]", "decimals or thousands"),
+        ("thousands.csv", "float m[]", "row 1: `1,000` could be"),
+        ("years.csv", "float m[][]", "row 1: `2023,2024` could be"),
+        ("gap.txt", "float m[]", "row 2: the row is empty"),
         ("empty.csv", "float m[]", "is empty"),
         (".", "float m[]", "a folder"),
     ],
@@ -101,4 +155,53 @@ def test_a_bad_file_gets_its_cause_and_the_old_buffer_stays(
     [error] = load(kernel, name, declaration).diagnostics
     assert (error.severity, error.line) == ("error", 1)
     assert cause in f"{error.message} {error.help}"
+    kernel.ok("%expect m == {7}")
+
+
+MIB = 1 << 20
+
+
+@pytest.fixture
+def short_of_memory(new_kernel):
+    """A kernel with 48 MiB to spare once a load has its thread, as `ulimit -d` would leave it."""
+    kernel = new_kernel()
+    kernel.ok("%buffer int m[1] = {7}")
+    process, stack = kernel.processes()[0], 256 * MIB
+    limit = process.memory_info().data + stack + 48 * MIB
+    process.rlimit(resource.RLIMIT_DATA, (limit, limit))
+    return kernel
+
+
+def test_a_file_loads_in_little_more_memory_than_it_and_its_buffer(short_of_memory):
+    kernel, count = short_of_memory, 4 * MIB
+    (kernel.cwd / "rows.csv").write_bytes((b"7.000000000," * 15 + b"7\r\n") * (count // 32))
+    (kernel.cwd / "line.csv").write_bytes(b"7," * count)
+    (kernel.cwd / "blanks.txt").write_bytes(b"\xe9\n" + b"7 " * count)
+    Image.new("RGBA", (4096, 4096), (7, 7, 7, 255)).save(kernel.cwd / "large.png")
+    for name in ["rows.csv", "line.csv", "blanks.txt", "large.png"]:
+        kernel.ok(f'%buffer uchar m[] = load("{name}")\n%expect m == fill(7)\n%buffer int m[1]')
+
+
+def test_a_file_too_large_for_the_memory_is_an_error(short_of_memory):
+    kernel = short_of_memory
+    (kernel.cwd / "text.csv").write_bytes(b"1.5,2.5\n" * (8 * MIB))
+    (kernel.cwd / "numbers.csv").write_bytes(b"1," * (6 * MIB))
+    (kernel.cwd / "growing.csv").write_bytes(b"\xe9" * (20 * MIB))
+    (kernel.cwd / "field.csv").write_bytes(b'"' + b"1," * (12 * MIB) + b'"')
+    np.save(kernel.cwd / "array.npy", np.zeros(8 * MIB, np.uint8))
+    Image.new("RGB", (4 * MIB, 2)).save(kernel.cwd / "wide.png")
+    Image.new("L", (4096, 4096)).save(kernel.cwd / "large.png")
+    for declaration in [
+        'double m[] = load("text.csv")',
+        'double m[] = load("numbers.csv")',
+        'double m[] = load("growing.csv")',
+        'double m[] = load("array.npy")',
+        'uchar m[] = load("wide.png")',
+        'float m[] = load("large.png")',
+        f"float m[{16 * MIB}] = fill(1)",
+    ]:
+        assert "of memory" in kernel.fails(f"%buffer {declaration}", "limit-exceeded").message
+    assert (
+        "is not a number" in kernel.fails('%buffer int m[] = load("field.csv")', "bad-file").message
+    )
     kernel.ok("%expect m == {7}")

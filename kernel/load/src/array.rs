@@ -32,6 +32,10 @@ pub fn read(mut from: impl BufRead + Seek, size: u64, target: &Target) -> Result
         holds += " of complex numbers";
     }
     let mut loaded = target.for_numbers(&sides, &holds)?;
+    if there > needed as u64 {
+        let rest = words::bytes(there - needed as u64);
+        loaded.remarks.push(format!("skipped the {rest} after its first array"));
+    }
     let by_column = header.order() == Order::Fortran;
     let alike = target
         .leaves

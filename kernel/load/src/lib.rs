@@ -17,6 +17,9 @@ use file::Format;
 use std::io::{BufRead, BufReader, Seek};
 use target::Target;
 
+/// How the names end of the files that can be loaded.
+pub const EXTENSIONS: [&str; 5] = ["npy", "png", "csv", "tsv", "txt"];
+
 #[derive(Debug, PartialEq)]
 pub struct Loaded {
     pub bytes: Vec<u8>,

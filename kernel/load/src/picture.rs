@@ -3,11 +3,13 @@
 use crate::{Loaded, Target, bad_file};
 use clbook_language::{Scalar, Type};
 use clbook_report::{Diagnostic, Result, words};
-use png::{BitDepth, Decoder, DecodingError, Transformations};
+use png::{BitDepth, Decoder, DecodingError, InterlaceInfo, Transformations};
 use std::io::{BufRead, Seek};
 
-/// A small file can unpack to an enormous picture, which takes up to 8 bytes a pixel to decode.
+/// A small file can unpack to an enormous picture.
 const MOST_PIXELS: usize = 1 << 27;
+/// The decoder holds several rows, in a vector that doubles as it grows.
+const ROWS_HELD: usize = 12;
 const OPAQUE: u32 = 65535;
 
 pub fn read(from: impl BufRead + Seek, target: &Target) -> Result<Loaded> {
@@ -37,13 +39,17 @@ pub fn read(from: impl BufRead + Seek, target: &Target) -> Result<Loaded> {
         return Err(Diagnostic::error("limit-exceeded", message).help("scale the picture down"));
     }
     let mut loaded = target.for_elements(&[height, width], &holds)?;
+    let (size, raw_row) =
+        (target.element.size(), decoder.read_header_info().map_err(damaged)?.raw_row_length());
+    let working = ROWS_HELD * raw_row + width * (size + 8);
+    std::hint::black_box(&mut Vec::<u8>::new())
+        .try_reserve_exact(working)
+        .map_err(|_| Diagnostic::no_memory(&format!("decoding {file}"), working))?;
     let mut reader = decoder.read_info().map_err(damaged)?;
-    let mut frame = vec![0; reader.output_buffer_size().unwrap_or_default()];
-    let layout = reader.next_frame(&mut frame).map_err(damaged)?;
-    let sample_size = if layout.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
-    let pixels = frame.chunks_exact(layout.color_type.samples() * sample_size);
+    let (colours, depth) = reader.output_color_type();
+    let sample_size = if depth == BitDepth::Sixteen { 2 } else { 1 };
     let (is_grey, mut has_colour, mut has_holes) = (target.leaves.len() == 1, false, false);
-    for (pixel, out) in pixels.zip(loaded.bytes.chunks_exact_mut(target.element.size())) {
+    let mut convert = |pixel: &[u8], out: &mut [u8]| {
         let mut channels @ [red, green, blue, alpha] = rgba(pixel, sample_size);
         if is_grey {
             has_colour |= red != green || green != blue;
@@ -57,7 +63,27 @@ pub fn read(from: impl BufRead + Seek, target: &Target) -> Result<Loaded> {
                 _ => out.copy_from_slice(&(value as f32 / OPAQUE as f32).to_le_bytes()),
             }
         }
+    };
+    let (mut converted, mut start) = (vec![0; width * size], 0);
+    while let Some(row) = reader.next_interlaced_row().map_err(damaged)? {
+        let pixels = row.data().chunks_exact(colours.samples() * sample_size);
+        pixels.zip(converted.chunks_exact_mut(size)).for_each(|(pixel, out)| convert(pixel, out));
+        let stride = converted.len();
+        match row.interlace() {
+            InterlaceInfo::Adam7(pass) => {
+                let length = row.data().len() / (colours.samples() * sample_size) * size;
+                let (pixels, bits) = (&converted[..length], 8 * size as u8);
+                png::expand_interlaced_row(&mut loaded.bytes, stride, pixels, pass, bits);
+            }
+            InterlaceInfo::Null(_) => loaded.bytes[start..][..stride].copy_from_slice(&converted),
+        }
+        start += stride;
     }
+    let is_cut = depth == BitDepth::Sixteen && lane == Scalar::UChar;
+    loaded.remarks.extend(
+        reader.info().animation_control.is_some().then(|| "took only its first frame".to_owned()),
+    );
+    loaded.remarks.extend(is_cut.then(|| "scaled its 16 bits down to 8".to_owned()));
     loaded.remarks.extend(has_colour.then(|| "turned its colours to grey".to_owned()));
     loaded.remarks.extend(has_holes.then(|| "dropped its transparency".to_owned()));
     Ok(loaded)

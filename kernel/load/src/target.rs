@@ -127,6 +127,28 @@ impl<'a> Target<'a> {
             .help(help)
     }
 
+    /// How many numbers the buffer holds, if no side was left open.
+    pub fn stated_numbers(&self) -> Option<usize> {
+        let count = match self.shape {
+            Shape::Line(length) => length?,
+            Shape::Grid(rows, columns) => rows?.saturating_mul(columns?),
+        };
+        Some(count.saturating_mul(self.leaves.len()))
+    }
+
+    /// Whether the shape, as it was written, calls for a table of just this size.
+    pub fn is_stated(&self, rows: usize, columns: usize) -> bool {
+        match self.shape {
+            Shape::Grid(Some(stated), None) => stated == rows,
+            _ => self.stated_numbers() == Some(rows * columns),
+        }
+    }
+
+    /// The error for what the file has at a place.
+    pub fn fault(&self, place: &str, what: &str) -> Diagnostic {
+        bad_file(format!("{}, {place}: {what}", self.file))
+    }
+
     pub fn no_numbers(&self) -> Diagnostic {
         bad_file(format!("{} holds no numbers", self.file))
             .help("a buffer needs at least one element: check that this is the right file")

@@ -32,7 +32,7 @@ impl Declaration<'_> {
                 let load = move || clbook_load::load(&file, &element, shape, &room);
                 let loaded = heavy::run(running, load).map_err(|error| error.or_at(at))?;
                 if !loaded.remarks.is_empty() {
-                    running.say(format!("Loaded {path}, and {}.", loaded.remarks.join(", and ")));
+                    running.say(format!("Loaded {path}: {}.", loaded.remarks.join("; ")));
                 }
                 (loaded.bytes, loaded.columns)
             }
@@ -44,13 +44,14 @@ impl Declaration<'_> {
             element: self.element,
             columns,
             bytes: Arc::new(bytes),
+            from_rust: false,
         })
     }
 
     fn written(
         &self,
         values: Option<Values>,
-        room: impl Fn(usize) -> Result<()>,
+        room: impl Fn(usize) -> Result<()> + Send + 'static,
         running: &Running,
     ) -> Result<(Vec<u8>, Option<usize>)> {
         let open = |message: &str| {
@@ -72,12 +73,13 @@ impl Declaration<'_> {
         let row =
             columns.map_or(element.clone(), |columns| Type::Array(element.clone().into(), columns));
         let whole = Type::Array(row.into(), rows);
-        room(whole.size())?;
+        let size = whole.size();
         let bytes = match values {
-            Some(values) => {
-                heavy::pass(whole.size(), running, move || values.to_bytes(&whole, &element))?
-            }
-            None => vec![0; whole.size()],
+            // The thread's stack takes memory too, so the room is asked for from within it.
+            Some(values) => heavy::pass(size, running, move || {
+                room(size).and_then(|()| values.to_bytes(&whole, &element))
+            })?,
+            None => room(size).map(|()| vec![0; size])?,
         };
         Ok((bytes, columns))
     }

@@ -1,7 +1,7 @@
 //! Long work in the kernel's own process, which no cell may stall or exhaust.
 
 use crate::running::Running;
-use clbook_report::{Diagnostic, Result, STACK_BYTES, words};
+use clbook_report::{Diagnostic, Result, STACK_BYTES};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 
 /// Any pass over fewer bytes ends long before an interrupt would seem slow.
@@ -16,7 +16,7 @@ pub fn run<T: Send + 'static>(
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
     let thread = thread.spawn(move || drop(sender.send(work()))).map_err(|error| {
         Diagnostic::error("limit-exceeded", format!("the system refused a thread: {error}"))
-            .help("close other notebooks, or free memory with `%reset`")
+            .help("close other notebooks, or use smaller buffers")
     })?;
     loop {
         match receiver.recv_timeout(clbook_process::TICK) {
@@ -40,9 +40,7 @@ pub fn pass<T: Send + 'static>(
 
 /// An allocation that fails would end the kernel, so the system is asked first.
 pub fn check_memory(what: &str, bytes: usize) -> Result<()> {
-    std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).map_err(|_| {
-        let size = words::bytes(bytes as u64);
-        Diagnostic::error("limit-exceeded", format!("there is no {size} of memory for {what}"))
-            .help("use smaller buffers; `%who` lists them, and `%reset` frees them")
-    })
+    std::hint::black_box(&mut Vec::<u8>::new())
+        .try_reserve_exact(bytes)
+        .map_err(|_| Diagnostic::no_memory(what, bytes))
 }

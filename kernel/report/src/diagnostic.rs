@@ -71,6 +71,13 @@ impl Diagnostic {
         Self::new(Severity::Note, code, message)
     }
 
+    /// The error for an allocation that the system refuses.
+    pub fn no_memory(what: &str, bytes: usize) -> Self {
+        let size = crate::words::bytes(bytes as u64);
+        Self::error("limit-exceeded", format!("there is no {size} of memory for {what}"))
+            .help("use smaller buffers; `%who` lists them, and `%buffer char NAME[1]` frees the one of that name")
+    }
+
     /// The error for a name that means nothing here, with the nearest name that does.
     pub fn unknown<'a>(
         kind: &str,

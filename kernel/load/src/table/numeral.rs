@@ -1,9 +1,12 @@
 //! Numbers as tables spell them, with either decimal mark and with grouped digits.
 
+use super::sheet::begins_with_error;
 use clbook_language::Number;
 
 /// Besides the one of `.` and `,` that is not the decimal mark.
 const GROUPERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+/// A double's exact digits are fewer.
+const LONGEST: usize = 2000;
 const MINUSES: [char; 3] = ['-', '−', '–'];
 
 pub fn other(mark: char) -> char {
@@ -12,7 +15,9 @@ pub fn other(mark: char) -> char {
 
 /// `mark` is the decimal mark.
 pub fn parse(cell: &str, mark: char) -> Option<Number> {
-    if let Some(number) = plain(cell).filter(|_| mark == '.' || !cell.contains('.')) {
+    if cell.len() > LONGEST {
+        return None;
+    } else if let Some(number) = plain(cell).filter(|_| mark == '.' || !cell.contains('.')) {
         return Some(number);
     }
     let (sign, rest) = match cell.strip_prefix(MINUSES) {
@@ -47,6 +52,11 @@ pub fn is_number(cell: &str) -> bool {
     parse(cell, '.').or_else(|| parse(cell, ',')).is_some()
 }
 
+/// As `05` has, and `0.5` has not.
+pub fn has_leading_zero(digits: &str) -> bool {
+    matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..])
+}
+
 /// The decimal mark of a cell that can be read in one way only, unlike `12` or `1,234`.
 pub fn telling_mark(cell: &str) -> Option<char> {
     match (parse(cell, '.'), parse(cell, ',')) {
@@ -59,11 +69,11 @@ pub fn telling_mark(cell: &str) -> Option<char> {
 /// Whether a cell that is no number was surely meant as a value, and so is not a column's name.
 pub fn is_failed_value(cell: &str) -> bool {
     let missing = ["na", "n/a", "null", "none", "?"];
-    let is_spreadsheet_error =
-        cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell == "#N/A");
-    is_spreadsheet_error
+    let is_unit = cell.contains(char::is_alphabetic) && !cell.contains(char::is_numeric);
+    begins_with_error(cell)
         || missing.iter().any(|word| word.eq_ignore_ascii_case(cell))
-        || cell.starts_with(|c: char| {
-            c.is_ascii_digit() || "+.$€£(".contains(c) || MINUSES.contains(&c)
-        })
+        || !is_unit
+            && cell.starts_with(|c: char| {
+                c.is_ascii_digit() || "+.$€£(".contains(c) || MINUSES.contains(&c)
+            })
 }

@@ -1,156 +1,175 @@
 //! A table's text as rows of cells.
 
-use super::numeral;
-use crate::{Shape, Target, bad_file};
-use clbook_report::{Result, words};
-use csv::{ReaderBuilder, StringRecord};
+use clbook_report::words;
 
-/// So many lines decide the separator.
-const SAMPLE: usize = 1000;
+/// All that can stand between cells.
+pub const MARKS: [char; 5] = [';', '|', '\t', ',', ' '];
+const BLANKS: [char; 2] = [' ', '\t'];
 
-pub struct Sheet {
-    text: String,
-    /// A newline if each line is one cell.
-    pub separator: char,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Separator {
+    Mark(char),
+    Blanks,
+    /// With the decimal mark, if that decided against more columns.
+    OneColumn(Option<char>),
 }
 
-pub struct Row {
-    cells: StringRecord,
-    offset: usize,
-}
-
-impl Row {
-    pub fn cells(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(trim)
+impl Separator {
+    pub fn of(mark: char) -> Separator {
+        if mark == ' ' { Separator::Blanks } else { Separator::Mark(mark) }
     }
 
-    /// Empty past the row's end.
-    pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", trim)
-    }
-
-    /// Up to the last cell that holds something.
-    pub fn width(&self) -> usize {
-        (0..self.cells.len()).rfind(|column| !self.cell(*column).is_empty()).map_or(0, |n| n + 1)
-    }
-
-    /// `""` alone on a line is how a missing value in a single column is written.
-    pub fn is_blank(&self) -> bool {
-        self.width() == 0 && self.cells.iter().ne([""])
-    }
-}
-
-/// The csv crate keeps quotation marks that follow a space.
-fn trim(cell: &str) -> &str {
-    cell.trim_matches(|c: char| c.is_whitespace() || c == '"' || c == '\u{feff}')
-}
-
-impl Sheet {
-    /// Every line keeps its number.
-    pub fn new(text: &str, target: &Target) -> Result<Sheet> {
-        let text = text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n");
-        let lines = || text.lines().map(|line| if is_comment(line) { "" } else { line });
-        let sample = || lines().filter(|line| !line.trim().is_empty()).take(SAMPLE);
-        let mut numeric: Vec<&str> = sample().filter(|line| is_numeric(line)).collect();
-        if numeric.is_empty() {
-            numeric.extend(sample().last());
+    fn is(self, c: char) -> bool {
+        match self {
+            Separator::Mark(mark) => c == mark,
+            Separator::Blanks => BLANKS.contains(&c),
+            Separator::OneColumn(_) => false,
         }
-        let mut separator = separator(&numeric);
-        if separator == ',' && is_one_column(lines(), target)? {
-            separator = '\n';
-        }
-        let mut tidy = String::with_capacity(text.len());
-        for line in lines() {
-            match separator {
-                ' ' => tidy += &line.split_whitespace().collect::<Vec<_>>().join(" "),
-                _ => tidy += line,
-            }
-            tidy.push('\n');
-        }
-        Ok(Sheet { text: tidy, separator })
     }
+}
 
-    pub fn rows(&self) -> impl Iterator<Item = Row> {
-        // The text has no NUL, which therefore splits nothing.
-        let delimiter = if self.separator == '\n' { 0 } else { self.separator as u8 };
-        let mut builder = ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(delimiter);
-        let records = builder.from_reader(self.text.as_bytes()).into_records();
-        records.map(|record| {
-            let cells = record.expect("text in memory, with rows of any length, can be read");
-            Row { offset: cells.position().map_or(0, |at| at.byte() as usize), cells }
+#[derive(Clone, Copy)]
+pub struct Sheet<'a> {
+    pub text: &'a str,
+    pub separator: Separator,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn rows(self) -> impl Iterator<Item = Row<'a>> + Clone {
+        let (mut rest, mut next) = (self.text, 1);
+        std::iter::from_fn(move || {
+            let (text, after) = rest.split_at(row_end(rest));
+            // Python's csv module ends its rows with the first of these on Windows.
+            let ending = ["\r\r\n", "\r\n", "\n", "\r"].iter().find_map(|e| after.strip_prefix(e));
+            let row =
+                (!rest.is_empty()).then_some(Row { text, number: next, separator: self.separator });
+            (rest, next) = (ending.unwrap_or(after), next + 1 + text.matches('\n').count());
+            row
         })
     }
 
-    /// Counted from 1, as an editor or a spreadsheet shows it.
-    pub fn number(&self, row: &Row) -> usize {
-        // A record's position is before any blank lines that lead up to it.
-        let (before, after) = self.text.as_bytes().split_at(row.offset);
-        let blanks = after.iter().take_while(|byte| **byte == b'\n');
-        before.iter().filter(|byte| **byte == b'\n').chain(blanks).count() + 1
+    /// The rows that are neither empty nor comments.
+    pub fn content(self) -> impl Iterator<Item = Row<'a>> + Clone {
+        self.rows().filter(|row| !row.is_blank() && !row.is_comment())
     }
 }
 
-/// As `numpy.savetxt` writes them. `#N/A` is a spreadsheet's missing value.
-fn is_comment(line: &str) -> bool {
-    line.trim_start()
-        .strip_prefix('#')
-        .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_uppercase() || ",;".contains(c)))
-}
-
-fn is_numeric(line: &str) -> bool {
-    let mut pieces =
-        line.split([',', ';', '|', '\t', ' ', '"']).map(trim).filter(|p| !p.is_empty());
-    pieces.next().is_some_and(numeral::is_number) && pieces.take(8).all(numeral::is_number)
-}
-
-fn separator(lines: &[&str]) -> char {
-    let unquoted = |line: &&str| line.trim().split('"').step_by(2).collect::<Vec<_>>().join("_");
-    let lines: Vec<String> = lines.iter().map(unquoted).collect();
-    let separates = |mark: &char| match mark {
-        // Beside a comma, a tab only lines the columns up.
-        '\t' => lines.iter().any(|l| l.contains('\t') && !l.contains(",\t") && !l.contains("\t,")),
-        _ => lines.iter().any(|line| line.contains(*mark)),
+/// A cell in quotation marks may run over several lines, as a spreadsheet's headings do.
+fn row_end(text: &str) -> usize {
+    let line_end = |from: usize| {
+        from + text[from..].bytes().take_while(|byte| !b"\r\n".contains(byte)).count()
     };
-    [';', '|', '\t', ',', ' '].into_iter().find(separates).unwrap_or('\n')
+    let is_edge = |c: Option<char>| c.is_none_or(|c| MARKS.contains(&c) || "\r\n".contains(c));
+    let (mut from, mut end) = (0, line_end(0));
+    while !text.starts_with('#')
+        && text[from..end].matches('"').count() % 2 == 1
+        && let Some(open) = text[..end].rfind('"')
+        && is_edge(text[..open].chars().next_back())
+        && let Some(length) = quoted_length(&text[open..])
+        && is_edge(text[open + length..].chars().next())
+    {
+        (from, end) = (open + length, line_end(open + length));
+    }
+    end
 }
 
-/// Whether lines such as `1,5` are one column with decimal commas, and not two of integers.
-fn is_one_column<'a>(lines: impl Iterator<Item = &'a str>, target: &Target) -> Result<bool> {
-    let (mut count, mut example, mut names) = (0, None, None);
-    let (mut is_ragged, mut has_leading_zero) = (false, false);
-    for line in lines.map(str::trim).filter(|line| !line.is_empty()) {
-        if count == 0 && !is_numeric(line) {
-            names = Some(line);
-            continue;
-        }
-        let (whole, fraction) = line.split_once(',').unwrap_or((line, ""));
-        if whole.contains('.') || numeral::parse(line, ',').is_none() {
-            return Ok(false);
-        }
-        count += 1;
-        example = example.or(Some(line).filter(|_| !fraction.is_empty()));
-        is_ragged |= !line.contains(',');
-        has_leading_zero |= fraction.len() > 1 && fraction.starts_with('0');
+/// Of the quotation that `text` begins with, in which `""` stands for one mark.
+fn quoted_length(text: &str) -> Option<usize> {
+    let mut rest = text;
+    while let Some(inside) = rest.strip_prefix('"') {
+        rest = inside.split_once('"')?.1;
     }
-    let takes_fractions = target.leaves.len() == 1 && target.leaves[0].scalar.is_float();
-    let Some(example) = example.filter(|_| takes_fractions) else { return Ok(false) };
-    match (target.shape, names) {
-        (Shape::Line(Some(length)), None) => Ok(length == count),
-        (Shape::Grid(_, Some(columns)), _) => Ok(columns == 1),
-        (_, Some(names)) if names.contains(',') => Ok(false),
-        (Shape::Line(Some(length)), _) => Ok(length == count),
-        _ if has_leading_zero || (is_ragged && names.is_some()) => Ok(true),
-        (Shape::Grid(..), None) => Ok(false),
-        _ => {
-            let example = words::clip(example, 40);
-            let message = format!(
-                "in {}, `{example}` could be two numbers, or one with a decimal comma",
-                target.file
-            );
-            Err(bad_file(message).help(format!(
-                "state the buffer's shape: `[{count}][2]` for two columns, or `[{count}]` for decimal commas"
-            )))
-        }
+    (rest.len() < text.len()).then(|| text.len() - rest.len())
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub text: &'a str,
+    /// Counted from 1, as an editor counts lines.
+    pub number: usize,
+    pub separator: Separator,
+}
+
+impl<'a> Row<'a> {
+    pub fn cells(self) -> impl Iterator<Item = &'a str> + Clone {
+        let mut rest = Some(self.text);
+        std::iter::from_fn(move || {
+            let text = match self.separator {
+                Separator::Blanks => {
+                    Some(rest?.trim_start_matches(BLANKS)).filter(|t| !t.is_empty())?
+                }
+                _ => rest?.trim_start_matches(' '),
+            };
+            let quoted = quoted_length(text).unwrap_or(0);
+            let end = text[quoted..].find(|c| self.separator.is(c)).map(|at| quoted + at);
+            rest = end.map(|end| &text[end + 1..]);
+            Some(trim(&text[..end.unwrap_or(text.len())]))
+        })
     }
+
+    /// Empty past the row's end.
+    pub fn cell(self, column: usize) -> &'a str {
+        self.cells().nth(column).unwrap_or_default()
+    }
+
+    /// Up to the last cell that holds something.
+    pub fn width(self) -> usize {
+        self.cells().zip(1..).filter(|(cell, _)| !cell.is_empty()).last().map_or(0, |(_, n)| n)
+    }
+
+    /// How many empty cells come first.
+    pub fn indent(self) -> usize {
+        self.cells().take_while(|cell| cell.is_empty()).count()
+    }
+
+    pub fn is_blank(self) -> bool {
+        self.cells().all(str::is_empty)
+    }
+
+    pub fn is_comment(self) -> bool {
+        self.comment().is_some()
+    }
+
+    /// What follows the `#`.
+    pub fn comment(self) -> Option<&'a str> {
+        let text = self.text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        text.strip_prefix('#').filter(|_| !begins_with_error(text))
+    }
+
+    pub fn place(self, column: usize) -> String {
+        format!("row {}, column {}", self.number, column + 1)
+    }
+}
+
+/// Whether text begins with what a spreadsheet writes for a value that it lacks: `#N/A`, `#DIV/0!`
+/// or `#NAME?` in any language, or `####` before more numbers.
+pub fn begins_with_error(text: &str) -> bool {
+    let Some(text) = text.strip_prefix('#') else { return false };
+    let (word, rest) = text.split_at(text.find(MARKS).unwrap_or(text.len()));
+    let next = rest.trim_start_matches(MARKS);
+    let is_in_table = !rest.starts_with(' ') || !next.starts_with(char::is_alphabetic);
+    let is_shouted = word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase);
+    let is_too_wide = word.len() > 1
+        && word.bytes().all(|byte| byte == b'#')
+        && !rest.starts_with(' ')
+        && next.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+    let is_missing = ["N/A", "NV", "N/D", "N/B", "Н/Д"].contains(&word);
+    is_too_wide || is_in_table && (is_missing || is_shouted && word.ends_with(['!', '?']))
+}
+
+/// Whether a comma is punctuation, as in `Prices, in euros`, and does not part names.
+pub fn is_sentence(text: &str) -> bool {
+    let has_words = |piece: &str| {
+        piece.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count() > 1
+    };
+    text.contains(", ") && !text.contains('"') && text.split(',').any(has_words)
+}
+
+pub fn trim(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || c == '"' || c == '\u{feff}')
+}
+
+/// A cell or a row, for a message.
+pub fn quote(text: &str) -> String {
+    format!("`{}`", words::clip(text.trim(), 40).replace(char::is_control, " "))
 }
