@@ -2,6 +2,7 @@
 
 use crate::kernelspec;
 use clbook_notebook::Notebook;
+use clbook_report::terminal::say;
 use clbook_report::{Diagnostic, Frontend, Interrupt, Language, Output};
 
 /// A part, a cell that uses it, and what that cell must give.
@@ -61,9 +62,9 @@ impl Frontend for Transcript {
 pub fn run() -> anyhow::Result<()> {
     let (mut notebook, mut broken) = (Notebook::new(Interrupt::default()), 0);
     let mut tell = |part: &str, works: bool, details: &str| {
-        println!("{} {part}", if works { "ok    " } else { "BROKEN" });
-        details.lines().for_each(|line| println!("       {line}"));
+        say(format!("{} {part}", if works { "ok    " } else { "BROKEN" }))?;
         broken += usize::from(!works);
+        details.lines().try_for_each(|line| say(format!("       {line}")))
     };
     for trial in TRIALS {
         let mut shown = Transcript(String::new());
@@ -79,7 +80,7 @@ pub fn run() -> anyhow::Result<()> {
                 found.iter().map(|diagnostic| diagnostic.clone().at(None).render() + "\n").collect()
             }
         };
-        tell(trial.part, works, &details);
+        tell(trial.part, works, &details)?;
     }
     match kernelspec::registered() {
         Some(folder) => tell("the kernelspec", true, &folder.display().to_string()),
@@ -88,7 +89,7 @@ pub fn run() -> anyhow::Result<()> {
             false,
             "Jupyter has no working kernel named clbook: run `clbook install`",
         ),
-    }
+    }?;
     anyhow::ensure!(broken == 0, "{} to mend", clbook_report::words::count(broken, "part"));
     Ok(())
 }

@@ -3,6 +3,7 @@
 use crate::editor;
 use anyhow::Context;
 use clbook_device::checker::Oclgrind;
+use clbook_report::terminal::{complain, say};
 use std::fs;
 use std::path::PathBuf;
 
@@ -56,14 +57,14 @@ pub fn install(place: &Place) -> anyhow::Result<()> {
             LOGOS.iter().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))
         });
     written.with_context(|| format!("cannot write to {}", folder.display()))?;
-    println!("Registered the kernel in {}", folder.display());
+    say(format!("Registered the kernel in {}", folder.display()))?;
     let folder = place.editor_folder()?;
     editor::write(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     // Otherwise the first `%trace` builds it, or says why it cannot.
     let plugin = Oclgrind::find()
         .map(|it| clbook_trace::plugin::find_or_build(&it.library, &Default::default()));
     if let Some(Err(error)) = plugin {
-        eprintln!("All but `%trace` will work.\n{}", error.render());
+        complain(format!("All but `%trace` will work.\n{}", error.render()));
     }
     Ok(())
 }
@@ -72,7 +73,7 @@ pub fn uninstall(place: &Place) -> anyhow::Result<()> {
     for folder in [place.kernel_folder()?, place.editor_folder()?].iter().filter(|it| it.exists()) {
         fs::remove_dir_all(folder)
             .with_context(|| format!("cannot remove {}", folder.display()))?;
-        println!("Removed {}", folder.display());
+        say(format!("Removed {}", folder.display()))?;
     }
     Ok(())
 }

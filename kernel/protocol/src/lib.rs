@@ -3,6 +3,9 @@
 //! The sockets live on the calling thread. The language has a thread of its own, so that control
 //! and heartbeat answer while a cell runs.
 
+// These panic on a closed pipe, which `clbook_report::terminal` does not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod history;
 mod iopub;
 mod requests;

@@ -5,6 +5,7 @@ use crate::iopub::Publisher;
 use crate::shell::{Links, Shell};
 use crate::wire::{Codec, Incoming, Outgoing, PROTOCOL_VERSION};
 use anyhow::{Context, ensure};
+use clbook_report::terminal::complain;
 use clbook_report::{Interrupt, Language};
 use jupyter_protocol::{ConnectionInfo, KernelInfoReply, ReplyStatus};
 use rustix::process::{Pid, test_kill_process};
@@ -163,7 +164,7 @@ fn route(
         while let Ok(frames) = reader.recv().await {
             match decoder.decode(&frames.into_vec()) {
                 Ok(message) => deliver(message, &replies),
-                Err(cause) => eprintln!("dropped a message: {cause}"),
+                Err(cause) => complain(format!("dropped a message: {cause}")),
             }
         }
     });

@@ -5,6 +5,7 @@ mod interrupt;
 mod output;
 mod render;
 mod source;
+pub mod terminal;
 pub mod words;
 
 pub use diagnostic::{Diagnostic, Result, Severity};
