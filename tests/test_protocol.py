@@ -1,6 +1,7 @@
 """The Jupyter messaging protocol, over real sockets."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import zmq
 from jupyter_client.session import Session
 
 from cells import ENDLESS, HAZARDS, HELLO, HELLO_LINES
-from client import BINARY, TIMEOUT, has_ended, wait_until
+from client import BINARY, TIMEOUT, has_ended, is_status, wait_until
 
 
 def heartbeat(kernel, payload):
@@ -142,6 +143,38 @@ def test_comm_info(kernel):
     assert kernel.request("shell", "comm_info_request", {}) == {"status": "ok", "comms": {}}
 
 
+@pytest.mark.parametrize(
+    ("msg_type", "content", "closed"),
+    [
+        ("comm_open", {"comm_id": "a", "target_name": "jupyter.widget", "data": {}}, ["a"]),
+        ("comm_open", {"comm_id": "é 2", "target_name": "other"}, ["é 2"]),
+        ("comm_open", {"target_name": "nameless"}, []),
+        ("comm_msg", {"comm_id": "a", "data": {}}, []),
+        ("comm_close", {"comm_id": "a", "data": {}}, []),
+    ],
+)
+def test_a_comm_is_closed_as_soon_as_it_is_opened(kernel, msg_type, content, closed):
+    message = kernel.client.session.msg(msg_type, content)
+    kernel.client.shell_channel.send(message)
+    between = []
+
+    def is_idle(published):
+        if published["msg_type"] != "status":
+            between.append((published["msg_type"], published["content"]))
+        return is_status(published, "idle")
+
+    kernel.wait_for(message["msg_id"], is_idle)
+    assert between == [("comm_close", {"comm_id": name, "data": {}}) for name in closed]
+
+
+@pytest.mark.parametrize("channel", ["shell", "control"])
+def test_a_date_has_six_decimals(kernel, channel):
+    with kernel.connect(channel) as socket:
+        kernel.client.session.send(socket, "kernel_info_request", {})
+        *_, header, _, _, _ = socket.recv_multipart()
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", json.loads(header)["date"])
+
+
 @pytest.mark.parametrize("msg_type", ["complete_request", "inspect_request"])
 @pytest.mark.parametrize("cursor", [0, 7, 1000])
 def test_editor_requests_get_a_reply_wherever_the_cursor_is(kernel, msg_type, cursor):
@@ -166,6 +199,16 @@ def test_a_badly_signed_shutdown_is_dropped(kernel):
     with kernel.connect("control") as socket:
         Session(key=b"another key").send(socket, "shutdown_request", {"restart": False})
         assert kernel.ask(socket, "kernel_info_request", {})["status"] == "ok"
+
+
+def test_a_kernel_whose_log_nobody_reads_goes_on(new_kernel):
+    closed_pipe = "r, w = os.pipe(); os.close(r); os.dup2(w, 1); os.dup2(w, 2)"
+    script = f"import os, sys; {closed_pipe}; os.execv(sys.argv[1], sys.argv[1:])"
+    kernel = new_kernel(wrapper=[sys.executable, "-c", script])
+    with kernel.connect("shell") as socket:
+        socket.send_multipart([b"dropped, with a line in the log"])
+        assert kernel.ask(socket, "kernel_info_request", {})["status"] == "ok"
+    assert sorted(kernel.ok(HELLO).stdout.splitlines()) == HELLO_LINES
 
 
 @pytest.mark.parametrize(

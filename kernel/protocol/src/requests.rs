@@ -1,6 +1,7 @@
 //! The contents of requests. Clients omit fields that jupyter-protocol's types demand, so these
 //! have the defaults of the specification.
 
+use jupyter_protocol::CommId;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -39,6 +40,11 @@ impl Code {
     pub fn code_points(&self, offset: usize) -> usize {
         self.code.char_indices().take_while(|(at, _)| *at < offset).count()
     }
+}
+
+#[derive(Deserialize)]
+pub struct CommOpen {
+    pub comm_id: CommId,
 }
 
 #[derive(Default, Deserialize)]

@@ -8,6 +8,7 @@ use crate::requests;
 use crate::wire::{Incoming, Outgoing};
 use clbook_report::{Completeness, Diagnostic, Interrupt, Language};
 use execution::Execution;
+use jupyter_protocol::CommClose;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use std::collections::VecDeque;
@@ -59,8 +60,19 @@ impl<L: Language> Shell<L> {
                     .unwrap_or_else(|_| Ok(request.refuse("the kernel met a fault of its own")))
                     .unwrap_or_else(|cause| request.refuse(cause));
                 let _ = self.links.replies.send(reply);
+            } else if request.kind() == "comm_open" {
+                self.close_comm(&request);
             }
             self.links.iopub.status(&request, "idle");
+        }
+    }
+
+    /// There are no comm targets, and the client would otherwise take its comm to be open.
+    fn close_comm(&self, open: &Incoming) {
+        if let Ok(requests::CommOpen { comm_id }) = content(open) {
+            self.links
+                .iopub
+                .send(open.child("comm_close", CommClose { comm_id, data: Map::new() }));
         }
     }
 

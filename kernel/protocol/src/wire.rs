@@ -106,7 +106,11 @@ impl Codec {
         header.username = "kernel".to_owned();
         header.session.clone_from(&self.session);
         header.version = PROTOCOL_VERSION.to_owned();
-        let parts = [json!(header), message.parent, message.metadata, message.content]
+        // Python's clients expect microseconds, where chrono writes from none to nine decimals.
+        let date = header.date.format("%Y-%m-%dT%H:%M:%S%.6fZ").to_string();
+        let mut header = json!(header);
+        header["date"] = date.into();
+        let parts = [header, message.parent, message.metadata, message.content]
             .map(|part| Bytes::from(part.to_string()));
         let signature = self.mac(&parts).map(|mac| hex::encode(mac.finalize().into_bytes()));
         let mut frames = message.identities;
