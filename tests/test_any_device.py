@@ -10,7 +10,11 @@ from course import is_twin
 
 pytestmark = pytest.mark.device
 
-LESSONS = [path for path in sorted((ROOT / "lessons").glob("*.md")) if not is_twin(path)]
+LESSONS = [
+    path
+    for path in sorted((ROOT / "lessons").glob("*.md"))
+    if not is_twin(path) and re.search("```clbook.*\n%", path.read_text())
+]
 BLOCK = r"(?:(?!```).*\n)*```\n"
 RUST_CELL = rf"```clbook.*\n(?!%){BLOCK}(?:\n```(?:prints|shows|hint|solution)\n{BLOCK})*"
 

@@ -209,3 +209,12 @@ def test_a_lesson_finds_the_files_beside_it(tmp_path):
 def test_an_empty_lesson_is_refused(tmp_path):
     (tmp_path / "own.md").touch()
     assert "own.md is empty" in complaint("check", tmp_path)
+
+
+def test_a_notebook_is_no_source_and_stays_as_it_is(tmp_path):
+    path = tmp_path / "x.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("%show z")]), path)
+    before = path.read_bytes()
+    assert "x.ipynb is a notebook" in complaint("check", path)
+    assert "x.ipynb is a notebook" in complaint("build", path, tmp_path)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == {path: before}

@@ -1,8 +1,11 @@
 //! `clbook lessons`.
 
 use crate::run::Record;
-use crate::{Cell, Factory, Lesson, Problem, compare, course, ipynb, outputs, proof, shipped};
-use anyhow::{Context, Result, ensure};
+use crate::{
+    Cell, Factory, Lesson, Problem, compare, course, destination, ipynb, outputs, proof, shipped,
+};
+use anyhow::{Result, ensure};
+use clbook_report::terminal::{complain, say};
 use clbook_report::words::count;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -68,12 +71,16 @@ fn check(source: &Path, notebooks: Option<&Path>, factory: Factory) -> Result<us
     for lesson in &lessons {
         let mut problems = prove_in_its_folder(lesson, factory)?.err().unwrap_or_default();
         problems.extend(notebooks.and_then(|folder| stale(lesson, folder)));
-        found += report(lesson, &problems);
+        found += report(lesson, &problems)?;
     }
     if let Some(folder) = notebooks.filter(|folder| folder.is_dir() && source.is_dir()) {
         for path in course::files(folder, "ipynb")? {
             if !lessons.iter().any(|lesson| path.ends_with(lesson.notebook_name())) {
-                eprintln!("{}: no lesson in {} builds this", path.display(), source.display());
+                complain(format!(
+                    "{}: no lesson in {} builds this",
+                    path.display(),
+                    source.display()
+                ));
                 found += 1;
             }
         }
@@ -81,37 +88,30 @@ fn check(source: &Path, notebooks: Option<&Path>, factory: Factory) -> Result<us
     Ok(found)
 }
 
+/// Writes every notebook, or none.
 fn build(source: &Path, folder: &Path, factory: Factory) -> Result<usize> {
     let lessons = course::load(source)?;
-    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let mut found = 0;
+    destination::ensure_free(folder, &lessons)?;
+    let (mut notebooks, mut found) = (Vec::new(), 0);
     for lesson in &lessons {
-        let (records, problems) = match prove_in_its_folder(lesson, factory)? {
+        let problems = match prove_in_its_folder(lesson, factory)? {
             Ok(records) => {
-                let problems = machine_paths(lesson, &records);
-                (records, problems)
+                let contents = ipynb::to_bytes(&ipynb::notebook(lesson, &records))?;
+                notebooks.push((lesson.notebook_name(), contents));
+                machine_paths(lesson, &records)
             }
-            Err(problems) => (Vec::new(), problems),
+            Err(problems) => problems,
         };
-        if problems.is_empty() {
-            let path = folder.join(lesson.notebook_name());
-            save(&path, &ipynb::to_bytes(&ipynb::notebook(lesson, &records))?)
-                .with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        found += report(lesson, &problems);
+        found += report(lesson, &problems)?;
     }
-    Ok(found)
-}
-
-/// An earlier build is replaced. A notebook that someone has typed in is set aside.
-fn save(path: &Path, contents: &[u8]) -> Result<()> {
-    let draft = path.with_extension("ipynb.new");
-    fs::write(&draft, contents)?;
-    if fs::read(path).is_ok_and(|old| !ipynb::is_unedited(&old)) {
-        let kept = shipped::set_aside(path)?;
-        println!("{} was edited by hand, and is now {}", path.display(), kept.display());
+    if found > 0 {
+        complain("no notebook was written");
+        return Ok(found);
     }
-    Ok(fs::rename(draft, path)?)
+    for (path, kept) in destination::save(folder, &notebooks)? {
+        say(format!("{} was edited by hand, and is now {}", path.display(), kept.display()))?;
+    }
+    Ok(0)
 }
 
 /// Its cells find their headers and data beside it, as they will beside its notebook.
@@ -126,15 +126,15 @@ fn prove_in_its_folder(
     Ok(proof)
 }
 
-fn report(lesson: &Lesson, problems: &[Problem]) -> usize {
+fn report(lesson: &Lesson, problems: &[Problem]) -> Result<usize> {
     for problem in problems {
-        eprintln!("{problem}\n");
+        complain(format!("{problem}\n"));
     }
     let verdict = if problems.is_empty() { "ok    " } else { "FAILED" };
     let cells = count(lesson.cells().count(), "cell");
     let exercises = count(lesson.exercises().count(), "exercise");
-    println!("{verdict} {} ({cells}, {exercises})", lesson.path.display());
-    problems.len()
+    say(format!("{verdict} {} ({cells}, {exercises})", lesson.path.display()))?;
+    Ok(problems.len())
 }
 
 fn stale(lesson: &Lesson, folder: &Path) -> Option<Problem> {

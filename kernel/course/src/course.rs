@@ -35,10 +35,26 @@ pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
 }
 
 fn read(path: &Path) -> Result<Lesson> {
-    let text =
-        fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let name = path.display();
+    let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
+    ensure!(
+        !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ipynb")),
+        "{name} is a notebook, but a lesson's source is Markdown: give its .md file, or run the \
+         notebook with `jupyter execute`"
+    );
+    // A byte order mark chooses UTF-16 instead.
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if let Some(at) = text.find(|c| c == '\0' || malformed && c == char::REPLACEMENT_CHARACTER) {
+        let line = text[..at].matches('\n').count() + 1;
+        bail!("{name}:{line}: this is not UTF-8 text: save the lesson as UTF-8");
+    }
     let lesson = Lesson::parse(path, &text)?;
-    ensure!(!lesson.parts.is_empty(), "{} is empty", path.display());
+    ensure!(!lesson.parts.is_empty(), "{name} is empty");
+    ensure!(
+        lesson.cells().next().is_some(),
+        "{name} has no cells, so there is nothing to prove: a cell is a block that opens with \
+         ```clbook"
+    );
     Ok(lesson)
 }
 

@@ -95,9 +95,31 @@ fn hash(cell: &Value) -> String {
     hex::encode(&Sha256::digest(outputs::join(&cell["source"]))[..4])
 }
 
-/// Whether each cell of a saved notebook still has the text that its id was made from.
-pub fn is_unedited(json: &[u8]) -> bool {
+/// Where a saved notebook came from.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Each cell is as it was built, so replacing it loses nobody's work.
+    Built,
+    Edited,
+    /// No cell has the text that its id was made from, or the file is no notebook.
+    Foreign,
+}
+
+pub fn origin(json: &[u8]) -> Origin {
     let fits = |cell: &Value| cell["id"].as_str().is_some_and(|id| id.starts_with(&hash(cell)));
     let notebook: Value = serde_json::from_slice(json).unwrap_or_default();
-    notebook["cells"].as_array().is_some_and(|cells| cells.iter().all(fits))
+    match notebook["cells"].as_array().filter(|cells| cells.iter().any(fits)) {
+        Some(cells) if cells.iter().all(|cell| fits(cell) && !is_annotated(cell)) => Origin::Built,
+        Some(_) => Origin::Edited,
+        None => Origin::Foreign,
+    }
+}
+
+/// Whether a cell has metadata, such as nbgrader's, that neither building nor running leaves.
+fn is_annotated(cell: &Value) -> bool {
+    cell["metadata"].as_object().into_iter().flatten().any(|(key, value)| match key.as_str() {
+        "clbook" | "collapsed" | "execution" | "scrolled" | "trusted" => false,
+        "tags" => value.as_array().into_iter().flatten().any(|tag| tag != "raises-exception"),
+        _ => true,
+    })
 }

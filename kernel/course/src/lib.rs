@@ -1,9 +1,13 @@
 //! The course as data: lessons are read from Markdown, proved by running them, and built into
 //! notebooks. docs/lessons.md describes the format.
 
+// These panic on a closed pipe, which `clbook_report::terminal` does not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod command;
 mod compare;
 mod course;
+mod destination;
 mod fence;
 mod help;
 mod ipynb;

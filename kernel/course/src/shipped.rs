@@ -2,6 +2,7 @@
 
 use crate::{Help, outputs};
 use anyhow::{Context, Result, bail, ensure};
+use clbook_report::terminal::say;
 use clbook_report::words;
 use include_dir::{Dir, include_dir};
 use serde_json::Value;
@@ -26,7 +27,6 @@ pub fn notebooks() -> impl Iterator<Item = Notebook> {
 }
 
 pub fn list() -> Result<()> {
-    let mut out = io::stdout().lock();
     for notebook in notebooks() {
         let json: Value = serde_json::from_slice(notebook.contents())?;
         let opening = outputs::join(&json["cells"][0]["source"]);
@@ -35,7 +35,7 @@ pub fn list() -> Result<()> {
             0 => String::new(),
             count => format!(" ({})", words::count(count, "exercise")),
         };
-        writeln!(out, "{:<26} {title}{exercises}", stem(notebook))?;
+        say(format!("{:<26} {title}{exercises}", stem(notebook)))?;
     }
     Ok(())
 }
@@ -46,9 +46,9 @@ pub fn write(folder: &Path) -> Result<()> {
     for notebook in notebooks() {
         let path = folder.join(notebook.path());
         match write_new(&path, notebook.contents()) {
-            Ok(()) => println!("wrote {}", path.display()),
+            Ok(()) => say(format!("wrote {}", path.display()))?,
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                println!("kept  {} (already there)", path.display());
+                say(format!("kept  {} (already there)", path.display()))?;
             }
             Err(error) => return Err(error).context(format!("cannot write {}", path.display())),
         }
@@ -65,16 +65,16 @@ pub fn restore(lesson: &Path, folder: Option<&Path>) -> Result<()> {
     let path = folder.join(notebook.path());
     match fs::read(&path) {
         Ok(theirs) if theirs == notebook.contents() => {
-            println!("kept  {} (it is unchanged)", path.display());
+            say(format!("kept  {} (it is unchanged)", path.display()))?;
             return Ok(());
         }
-        Ok(_) => println!("moved your copy to {}", set_aside(&path)?.display()),
+        Ok(_) => say(format!("moved your copy to {}", set_aside(&path)?.display()))?,
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         Err(error) => return Err(error).context(format!("cannot read {}", path.display())),
     }
     write_new(&path, notebook.contents())
         .with_context(|| format!("cannot write {}", path.display()))?;
-    println!("wrote {}", path.display());
+    say(format!("wrote {}", path.display()))?;
     Ok(())
 }
 

@@ -1,8 +1,10 @@
 //! Tests against a toy language, so that they need no device.
 
+mod building;
 mod notebooks;
 mod parsing;
 mod proving;
+mod released;
 
 use crate::Lesson;
 use clbook_report::{

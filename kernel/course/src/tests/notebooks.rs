@@ -1,7 +1,6 @@
 use super::{EXERCISE, lesson, toy};
-use crate::{Command, compare, ipynb, proof};
+use crate::{compare, ipynb, proof};
 use serde_json::{Value, json};
-use std::fs;
 
 fn text() -> String {
     let cell = "```clbook warns=odd\nprint a\nprint b\nwarn\nshow 7\n```";
@@ -44,18 +43,5 @@ fn a_notebook_out_of_step_is_noticed() {
         *edited.pointer_mut(field).unwrap() = value;
         let difference = compare::difference(&lesson, &edited).unwrap_or_default();
         assert!(difference.contains(expected), "{field}: {difference}");
-    }
-}
-
-#[test]
-fn build_keeps_the_old_notebook_of_a_lesson_that_is_wrong_or_names_a_local_folder() {
-    let folder = tempfile::tempdir().unwrap();
-    let (source, notebook) = (folder.path().join("a.md"), folder.path().join("a.ipynb"));
-    fs::write(&notebook, "old").unwrap();
-    for code in ["fail", "where"] {
-        fs::write(&source, format!("```clbook\n{code}\n```")).unwrap();
-        let build = Command::Build { source: source.clone(), destination: folder.path().into() };
-        assert!(build.run(&toy).is_err());
-        assert_eq!(fs::read_to_string(&notebook).unwrap(), "old");
     }
 }
