@@ -1,19 +1,16 @@
 """The example course in the real nbgrader: generate, release, fetch, submit, collect, autograde."""
 
-import os
+import copy
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
-from pathlib import Path
 
 import nbformat
 import pytest
-from nbgrader.api import Gradebook
+from nbformat.v4 import new_code_cell, new_raw_cell
 
-from client import ROOT
+from grading import ASSIGNMENT, NOTEBOOK, Course, by_name
 
-ASSIGNMENT, NOTEBOOK = "first-kernels", "problems"
 STUB = "// YOUR CODE HERE"
 
 RIGHT = {
@@ -35,6 +32,12 @@ def both(question, code):
     return {f"{question}-visible": code, f"{question}-hidden": code}
 
 
+# In place of an error: the test has no mark until the teacher gives one.
+TEACHER = "teacher"
+UNCHECKABLE = "if (__builtin_bitreverse32(i) != 1)"
+# The device skips this loop, and the checker, which does not optimise, never gets to its end.
+SLOW_TO_CHECK = "for (long k = 0; k < 1L << 50; k++);"
+
 # Each learner's answers where they differ from RIGHT, and the error of each test that they fail.
 CLASS = {
     "right": ({}, {}),
@@ -53,49 +56,24 @@ CLASS = {
     ),
     "endless": (
         {"differences": f"while (n == 7) atomic_inc(out); {RIGHT['differences']}"},
-        {"differences-hidden": "CellTimeoutError"},
+        {"differences-hidden": "limit-exceeded"},
     ),
     "unchecked": (
-        {"histogram": "if (__builtin_bitreverse32(i) != 1) bins[values[i]]++;"},
-        both("histogram", "not-checked"),
+        {
+            "differences": f"if (n == 7) {SLOW_TO_CHECK} {RIGHT['differences']}",
+            "histogram": f"{UNCHECKABLE} {RIGHT['histogram']}",
+            "mirror": f"{UNCHECKABLE} data[i] = 0;",
+        },
+        {"differences-hidden": TEACHER}
+        | both("histogram", TEACHER)
+        | both("mirror", "expectation-failed"),
     ),
-    "stale": ({"mirror": "this does not compile"}, both("mirror", "answer-failed")),
-    "editing-tests": (
-        {"mirror": STUB},
-        {"mirror-visible": "expectation-failed", "mirror-hidden": "deleted"},
-    ),
+    "stale": ({"mirror": "this does not compile"}, both("mirror", "stale-kernel")),
+    "in-new-cells": ({"differences": "nor does this"}, both("differences", "unknown-name")),
+    "editing-tests": ({"mirror": STUB}, both("mirror", "expectation-failed")),
+    "skipping": ({"histogram": STUB}, both("histogram", "expectation-failed")),
+    "editing-metadata": ({"histogram": STUB}, both("histogram", "expectation-failed")),
 }
-
-
-@dataclass
-class Course:
-    root: Path
-
-    def nbgrader(self, *arguments, cwd=None, status=0, **env):
-        # nbgrader runs `alembic` by name.
-        env["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-        done = subprocess.run(
-            ["nbgrader", *arguments],
-            cwd=cwd or self.root,
-            env=os.environ | {"JUPYTER_CONFIG_DIR": str(self.root.parent)} | env,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == status, done.stderr
-        return done.stderr
-
-    def cells(self, *folders):
-        path = self.root.joinpath(*folders, ASSIGNMENT, f"{NOTEBOOK}.ipynb")
-        return by_name(nbformat.read(path, as_version=4))
-
-    def marks(self, learner):
-        with Gradebook(f"sqlite:///{self.root}/gradebook.db") as book:
-            grades = book.find_submission_notebook(NOTEBOOK, ASSIGNMENT, learner).grades
-            return {grade.name: grade.score for grade in grades}
-
-
-def by_name(notebook):
-    return {c.metadata.nbgrader.grade_id: c for c in notebook.cells if "nbgrader" in c.metadata}
 
 
 def errors(cell):
@@ -105,21 +83,45 @@ def errors(cell):
 def answer(path, learner):
     notebook = nbformat.read(path, as_version=4)
     cells = by_name(notebook)
+
+    def insert(cell, beside, offset):
+        notebook.cells.insert(notebook.cells.index(cells[beside]) + offset, cell)
+
     if learner == "stale":
-        draft = nbformat.v4.new_code_cell(cells["mirror"].source.replace(STUB, RIGHT["mirror"]))
-        notebook.cells.insert(notebook.cells.index(cells["mirror"]), draft)
-    if learner == "editing-tests":
-        cells["mirror-visible"].source = "%who"
-        notebook.cells.remove(cells["mirror-hidden"])
+        insert(new_code_cell(cells["mirror"].source.replace(STUB, RIGHT["mirror"])), "mirror", 0)
     for question, code in (RIGHT | CLASS[learner][0]).items():
         cells[question].source = cells[question].source.replace(STUB, code)
+    if learner == "in-new-cells":
+        for question, left in {"histogram": "", "mirror": "%%opencl\nan early try"}.items():
+            insert(new_code_cell(cells[question].source), question, 1)
+            cells[question].source = left
+    if learner == "editing-tests":
+        cells["mirror-visible"].source = "%who"
+        for name in ("differences-visible", "differences-hidden", "mirror-hidden"):
+            notebook.cells.remove(cells[name])
+        for name in ("histogram", "histogram-visible"):
+            pasted = copy.deepcopy(cells[name])
+            pasted.id += "-copy"
+            insert(pasted, name, 1)
+    if learner == "skipping":
+        for cell in notebook.cells:
+            cell.metadata.tags = ["mine", "skip-execution"]
+    if learner == "editing-metadata":
+        cells["differences"].metadata.nbgrader.update(grade=True, points=5)
+        cells["differences-visible"].metadata.nbgrader.grade = False
+        cells["differences-hidden"].metadata.nbgrader.update(schema_version=1, points=20)
+        cells["histogram-visible"].metadata.nbgrader.update(solution=True, locked=False)
+        cells["histogram-hidden"].metadata.clear()
+        cells["mirror-hidden"].metadata.nbgrader.grade_id = "renamed"
+        raw = new_raw_cell("", metadata=cells["mirror-visible"].metadata)
+        notebook.cells[notebook.cells.index(cells["mirror-visible"])] = raw
     nbformat.write(notebook, path)
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("grading")
-    course = Course(shutil.copytree(ROOT / "classroom" / "course", folder / "course"))
+    course = Course.copy_to(folder)
     exchange, desk = folder / "exchange", folder / "desk"
     exchange.mkdir()
     desk.mkdir()
@@ -142,7 +144,7 @@ def course(tmp_path_factory):
 
 
 def test_the_release_holds_no_solution_and_no_hidden_test(course):
-    cells = course.cells("release")
+    cells = by_name(course.read("release"))
     for question in RIGHT:
         assert STUB in cells[question].source
         assert "%expect" in cells[f"{question}-visible"].source
@@ -151,29 +153,62 @@ def test_the_release_holds_no_solution_and_no_hidden_test(course):
 
 
 def test_the_model_answers_pass(course):
-    source = course.root / "source" / ASSIGNMENT / f"{NOTEBOOK}.ipynb"
-    command = [sys.executable, "-m", "jupyter", "execute", source]
+    command = [sys.executable, "-m", "jupyter", "execute", course.path("source")]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("learner", CLASS)
 def test_marks(course, learner):
-    failures = CLASS[learner][1]
-    tests = {n: cell for n, cell in course.cells("autograded", learner).items() if n in POINTS}
-    failed = {name: errors(cell)[-1].ename for name, cell in tests.items() if errors(cell)}
-    assert failed | dict.fromkeys(POINTS.keys() - tests.keys(), "deleted") == failures
-    assert course.marks(learner) == POINTS | dict.fromkeys(failures, 0)
+    outcomes = CLASS[learner][1]
+    left = [name for name, outcome in outcomes.items() if outcome == TEACHER]
+    cells = by_name(course.read("autograded", learner))
+    failed = {name: errors(cells[name])[-1].ename for name in POINTS if errors(cells[name])}
+    noted = [name for name in POINTS if "Left for the teacher" in str(cells[name].outputs)]
+    assert failed | dict.fromkeys(noted, TEACHER) == outcomes
+    assert course.marks(learner) == POINTS | dict.fromkeys(outcomes, 0) | dict.fromkeys(left)
+
+
+def test_a_test_that_launches_nothing_is_only_as_good_as_the_answers_launch(tmp_path):
+    def cell(source, name, **role):
+        plain = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
+        return new_code_cell(source, metadata={"nbgrader": plain | {"grade_id": name} | role})
+
+    answers = {
+        "racy": ("a[0]++;", "on", None),
+        "unchecked": ("atomic_inc(a);", "off", None),
+        "right": ("atomic_inc(a);", "on", 1),
+        "wrong": ("atomic_dec(a);", "off", 0),
+    }
+    course = Course.copy_to(tmp_path)
+    notebook = course.read("source")
+    notebook.cells = []
+    for name, (body, check, _) in answers.items():
+        program = f"%%opencl\nkernel void k(global int *a) {{ {body} }}\n%buffer int a[1]\n"
+        notebook.cells += [
+            cell(
+                f"{program}%launch k(a) global=2 local=2 check={check}",
+                f"{name}-answer",
+                solution=True,
+            ),
+            cell("%expect a == {2} within 1", name, grade=True, points=1),
+        ]
+    course.write(notebook, "source")
+    course.write(notebook, "submitted", "learner")
+    course.nbgrader("generate_assignment", ASSIGNMENT)
+    log = course.nbgrader("autograde", ASSIGNMENT)
+    assert course.marks("learner") == {name: mark for name, (*_, mark) in answers.items()}
+    assert "Mark unchecked of learner by hand" in log
 
 
 def test_the_racy_answer_had_the_right_values(course):
-    (error,) = errors(course.cells("autograded", "racy")["histogram-visible"])
+    (error,) = errors(by_name(course.read("autograded", "racy"))["histogram-visible"])
     assert "expectation-failed" not in "".join(error.traceback)
 
 
 def test_nobody_is_graded_without_the_checker(course, tmp_path):
-    copy = Course(shutil.copytree(course.root, tmp_path / "course"))
-    shutil.rmtree(copy.root / "autograded")
-    log = copy.nbgrader("autograde", ASSIGNMENT, "--student=racy", status=1, CLBOOK_OCLGRIND="off")
+    other = Course(shutil.copytree(course.root, tmp_path / "course"))
+    shutil.rmtree(other.root / "autograded")
+    log = other.nbgrader("autograde", ASSIGNMENT, "--student=racy", status=1, CLBOOK_OCLGRIND="off")
     assert "clbook cannot find races here" in log
-    assert not list(copy.root.glob("autograded/**/*.ipynb"))
+    assert not list(other.root.glob("autograded/**/*.ipynb"))

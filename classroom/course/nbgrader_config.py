@@ -1,35 +1,89 @@
 """nbgrader for a course of clbook notebooks. docs/grading.md is the reference."""
 
 import atexit
+import os
+import re
 import shutil
 import tempfile
 from typing import Any
 
-from nbformat import NotebookNode, v4
+from nbformat import NotebookNode, from_dict, v4
 from nbgrader import utils
+from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
-from nbgrader.preprocessors import Execute
-
-# A test cell with one of these diagnostics earns nothing, even as a warning or a note.
-FORFEITS = {"data-race", "not-checked"}
+from nbgrader.preprocessors import DeduplicateIds, Execute, NbGraderPreprocessor, SaveAutoGrades
 
 RACE = """%%opencl
 kernel void race(global int *a) { a[0] = get_global_id(0); }
 %buffer int a[1]
 %launch race(a) global=2 check=on"""
 
+LAUNCH = re.compile(r"%launch\b|\bcl::launch\b")
+
+
+class RestoreCells(NbGraderPreprocessor):  # type: ignore[misc]
+    """Lets the gradebook, and no tag or metadata of the submission, say which cells are tests."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Any:
+        submitted = {}
+        for cell in nb.cells:
+            claim = cell.metadata.pop("nbgrader", None)
+            # A pasted copy has its original's name. As in nbgrader, the last one counts.
+            if isinstance(claim, dict):
+                submitted[str(claim.get("grade_id"))] = cell
+        place = len(nb.cells)
+        for role, original in reversed(assigned_cells(resources["nbgrader"])):
+            cell = submitted.get(role["grade_id"])
+            if cell is not None:
+                place = next(at for at, other in enumerate(nb.cells) if other is cell)
+            elif role["locked"]:
+                # As late as it can be, so that it follows the answer wherever that was written.
+                cell = original
+                nb.cells.insert(place, cell)
+            else:
+                continue
+            cell.metadata = from_dict({"nbgrader": role})
+        return nb, resources
+
+
+def assigned_cells(job: Any) -> list[tuple[dict[str, Any], NotebookNode]]:
+    """The nbgrader metadata and the original of each cell that has some, in order."""
+    with Gradebook(job["db_url"]) as book:
+        notebook = book.find_notebook(job["notebook"], job["assignment"])
+        kinds = {
+            "grade": {cell.name for cell in notebook.grade_cells},
+            "solution": {cell.name for cell in notebook.solution_cells},
+            "task": {cell.name for cell in notebook.task_cells},
+        }
+        points = {cell.name: cell.max_score for cell in notebook.grade_cells + notebook.task_cells}
+        assigned = []
+        for cell in notebook.source_cells:
+            role = {"schema_version": 3, "grade_id": cell.name, "locked": cell.locked}
+            role |= {kind: cell.name in names for kind, names in kinds.items()}
+            if cell.name in points:
+                role["points"] = points[cell.name]
+            new = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell
+            assigned.append((role, new(cell.source)))
+        return assigned
+
 
 class CheckedExecute(Execute):  # type: ignore[misc]
-    """Runs a submission, and fails the test cells that passed without proving anything."""
+    """Runs a submission, and finds the test cells that passed without proving anything."""
 
     checker_works = False
-    answer_failed = False
-    follows_a_test = False
 
     def preprocess(self, nb: NotebookNode, resources: Any = None, km: Any = None) -> Any:
+        # Why each test that is left for the teacher was, by its name.
+        self.unproved = resources["unproved"] = {}
+        # What went wrong in the learner's cells of this question.
+        self.doubt: str | None = None
+        self.follows_a_test = False
+        if self.timeout and self.timeout > 0:
+            # Unlike nbgrader's timeout, this tells a slow checker from an answer that never ends.
+            os.environ.setdefault("CLBOOK_LAUNCH_SECONDS", str(self.timeout))
+            self.timeout_func = lambda cell: self.timeout * (1 + len(LAUNCH.findall(cell.source)))
         if not self.checker_works:
             self.require_checker(nb.metadata.kernelspec, resources)
-        self.answer_failed = False
         return super().preprocess(nb, resources, km)
 
     def require_checker(self, kernelspec: NotebookNode, resources: Any) -> None:
@@ -39,33 +93,54 @@ class CheckedExecute(Execute):  # type: ignore[misc]
         super().preprocess(trial, resources)
         if not any(output.get("ename") == "data-race" for output in trial.cells[0].outputs):
             raise RuntimeError("not graded: clbook cannot find races here; run `clbook doctor`")
-        self.checker_works = True
+        self.checker_works, self.doubt = True, None
+
+    def on_cell_start(self, cell: NotebookNode, **rest: Any) -> None:
+        # A question's answer may span several cells, which end at its first test.
+        if utils.is_solution(cell) and self.follows_a_test:
+            self.doubt, self.follows_a_test = None, False
 
     def on_cell_executed(self, cell: NotebookNode, execute_reply: Any, **rest: Any) -> None:
         super().on_cell_executed(cell=cell, execute_reply=execute_reply, **rest)
         failed = execute_reply["content"]["status"] != "ok"
-        if utils.is_solution(cell):
-            # A task's answer may span several cells, which end at its first test.
-            self.answer_failed = failed or (self.answer_failed and not self.follows_a_test)
-            self.follows_a_test = False
-            return
-        self.follows_a_test |= utils.is_grade(cell)
-        if utils.is_grade(cell) and failed:
-            # nbgrader takes a value for the mark, and never sees an error that follows it.
-            cell.outputs[:] = [o for o in cell.outputs if o.output_type != "execute_result"]
+        reported = execute_reply.get("metadata", {}).get("clbook", {}).get("diagnostics", [])
+        found = {entry["code"]: entry["message"] for entry in reported}
+        if not utils.is_locked(cell):
+            fault = "it failed" if failed else found.get("data-race") or found.get("not-checked")
+            if fault:
+                self.doubt = f"this test relies on cell [{cell.execution_count}] ({fault})"
         elif utils.is_grade(cell):
-            found = execute_reply["metadata"].get("clbook", {}).get("diagnostics", [])
-            forfeit = next((entry for entry in found if entry["code"] in FORFEITS), None)
-            if self.answer_failed:
-                # A failed build replaces nothing, so the test may have launched an older kernel.
-                fail(cell, "answer-failed", "the answer's own cell ended with an error")
-            elif forfeit:
-                fail(cell, forfeit["code"], forfeit["message"])
+            self.follows_a_test = True
+            self.judge(cell, failed, found)
+
+    def judge(self, test: NotebookNode, failed: bool, found: dict[str, str]) -> None:
+        # A test that launches nothing sees only what the learner's cells left behind.
+        doubt = found.get("not-checked") or (not LAUNCH.search(test.source) and self.doubt)
+        if failed:
+            # nbgrader takes a value for the mark, and never sees an error that follows it.
+            test.outputs[:] = [o for o in test.outputs if o.output_type != "execute_result"]
+        elif race := found.get("data-race"):
+            lines = [f"No marks: {race}"]
+            error = v4.new_output("error", ename="data-race", evalue=race, traceback=lines)
+            test.outputs.insert(0, error)
+        elif doubt and not utils.has_failed(test):
+            self.unproved[test.metadata.nbgrader.grade_id] = doubt
+            notice = {"text/plain": f"Left for the teacher to mark: {doubt}"}
+            test.outputs.insert(0, v4.new_output("display_data", notice))
 
 
-def fail(cell: NotebookNode, code: str, reason: str) -> None:
-    error = v4.new_output("error", ename=code, evalue=reason, traceback=[f"No marks: {reason}"])
-    cell.outputs.insert(0, error)
+class SaveProvedGrades(SaveAutoGrades):  # type: ignore[misc]
+    """Gives an unproved test no automatic mark, which is how nbgrader asks for the teacher's."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Any:
+        nb, resources = super().preprocess(nb, resources)
+        with Gradebook(self.db_url) as book:
+            for name, reason in resources["unproved"].items():
+                grade = book.find_grade(name, self.notebook_id, self.assignment_id, self.student_id)
+                grade.auto_score, grade.needs_manual_grade = None, True
+                self.log.warning("Mark %s of %s by hand: %s", name, self.student_id, reason)
+            book.db.commit()
+        return nb, resources
 
 
 c = get_config()  # type: ignore[name-defined]  # noqa: F821
@@ -75,15 +150,15 @@ c.CourseDirectory.course_id = "opencl"
 # The kernelspec's language is Rust, whose comments are also OpenCL C's.
 c.ClearSolutions.code_stub = {"rust": "// YOUR CODE HERE"}
 
-c.Autograde.autograde_preprocessors = [
-    CheckedExecute if step is Execute else step
-    for step in Autograde.autograde_preprocessors.default()
-]
-# Seconds for each cell. The first Rust cell of a notebook needs several.
+OURS = {DeduplicateIds: RestoreCells, Execute: CheckedExecute, SaveAutoGrades: SaveProvedGrades}
+for stage in ("sanitize_preprocessors", "autograde_preprocessors"):
+    c.Autograde[stage] = [OURS.get(step, step) for step in getattr(Autograde, stage).default()]
+# Seconds for each cell, and for each launch. The first Rust cell of a notebook needs several.
 c.Execute.timeout = 60
 
 # Over TCP, any user of the machine could subscribe to the kernel and read the hidden tests.
-sockets = tempfile.mkdtemp(prefix="clbook-grading-")
+# A socket's path holds 107 bytes, and one under TMPDIR may be longer.
+sockets = tempfile.mkdtemp(prefix="clbook-grading-", dir="/tmp")
 atexit.register(shutil.rmtree, sockets, ignore_errors=True)
 c.KernelManager.transport = "ipc"
 c.KernelManager.ip = f"{sockets}/kernel"
