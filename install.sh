@@ -68,7 +68,7 @@ missing_packages() {
 
 # Prints the packages that clbook needs and this machine lacks. g++ brings the C compiler.
 needed_packages() {
-    missing_packages pocl-opencl-icd oclgrind liboclgrind-dev opencl-c-headers g++
+    missing_packages pocl-opencl-icd oclgrind liboclgrind-dev opencl-c-headers g++ make
     # A GPU vendor's loader does as well, and Debian's would displace it.
     PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -F libOpenCL.so.1 >/dev/null ||
         echo ocl-icd-libopencl1
@@ -309,6 +309,15 @@ install_jupyterlab() {
 EOF
 }
 
+# Over TCP, any user of the machine could subscribe to a kernel's cells and output.
+make_kernels_private() {
+    local modules config=$lab_environment/etc/jupyter
+    modules=$("$lab_environment/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+    install --mode=644 "$checkout/package/clbook_sockets.py" "$modules"
+    install --mode=644 -D -t "$config/jupyter_server_config.d" "$checkout/package/clbook_sockets.json"
+    echo '{ "PrivateSockets": { "every_kernel": true } }' >"$config/jupyter_server_config.json"
+}
+
 check_links() {
     local name link
     for name in clbook clbook-lab; do
@@ -334,6 +343,7 @@ install_clbook() {
             "Run this command again when they are there, or add --skip-packages to do without."
     install_rust_src
     install_jupyterlab
+    make_kernels_private
     ! $with_sycl || install_dpcpp "$sycl_environment" "$without_sycl"
     build
     install_programs

@@ -14,7 +14,8 @@ from typing import Any
 
 import maturin
 
-# pip puts `scripts` in the environment's bin folder, and `data` in the environment itself.
+# pip puts `scripts` in the environment's bin folder, `purelib` among its modules, and `data` in
+# the environment itself.
 DATA = Path("target/wheel-data")
 # Jupyter replaces the first part with PREFIX/share/jupyter/kernels/clbook.
 PROGRAM = "{resource_dir}/../../../../bin/clbook"
@@ -60,6 +61,12 @@ def gather(built: Path) -> None:
     spec = json.loads(kernelspec.read_text())
     spec["argv"][0] = PROGRAM
     kernelspec.write_text(json.dumps(spec, indent=2) + "\n")
+
+    (DATA / "purelib").mkdir()
+    shutil.copy("package/clbook_sockets.py", DATA / "purelib")
+    extensions = DATA / "data" / "etc" / "jupyter" / "jupyter_server_config.d"
+    extensions.mkdir(parents=True)
+    shutil.copy("package/clbook_sockets.json", extensions)
 
     for name in CLASSROOM:
         copy = share / "clbook" / "classroom" / name

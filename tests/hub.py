@@ -51,18 +51,26 @@ def call(method: str, url: str, token: str, body: object = None) -> Any:
 
 
 class Learner:
-    """A user with a server and a clbook kernel, connected as a browser is."""
+    """A user with a server and a kernel, connected as a browser is."""
 
-    def __init__(self, name: str, url: str, token: str, home: Path) -> None:
+    def __init__(self, name: str, url: str, token: str, home: Path, kernel: str = "clbook") -> None:
         self.name, self.url, self.token, self.home = name, url, token, home
-        started = self.api("POST", "kernels", {"name": "clbook", "path": Path(LESSON).parent.name})
+        started = self.api("POST", "kernels", {"name": kernel, "path": Path(LESSON).parent.name})
         self.kernel = f"kernels/{started['id']}"
-        self.socket = websocket.create_connection(
-            f"ws{url.removeprefix('http')}api/{self.kernel}/channels",
-            header=[f"Authorization: token {token}"],
+        self.socket = self._connect()
+
+    def _connect(self) -> websocket.WebSocket:
+        return websocket.create_connection(
+            f"ws{self.url.removeprefix('http')}api/{self.kernel}/channels",
+            header=[f"Authorization: token {self.token}"],
             timeout=TIMEOUT,
             http_no_proxy=["*"],
         )
+
+    def reconnect(self) -> None:
+        """As a browser does after a restart."""
+        self.close()
+        self.socket = self._connect()
 
     def close(self) -> None:
         self.socket.close()

@@ -12,6 +12,7 @@ import pytest
 from cells import ADD, ADD_FROM_RUST
 from client import ROOT
 from lab import serve
+from sockets import private_folder, start_python, use_private_kernels
 
 INSTALL = ROOT / "install.sh"
 LESSONS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
@@ -73,12 +74,21 @@ def kernels_of_another_jupyter(env):
 
 
 def test_install_open_install_again_and_uninstall(env, home):
+    # Longer than any socket's path may be.
+    home = home / ("with a long name " * 7).strip()
+    home.mkdir()
+    env |= {"HOME": str(home)}
     lessons = home / "clbook-lessons"
     with serve([INSTALL, "--lab", "--"], cwd=home, env=env) as server:
         assert server.root == lessons
         listed = [entry["name"] for entry in server.api("contents")["content"]]
         assert sorted(name for name in listed if name.endswith(".ipynb")) == LESSONS
         assert "clbook" in server.api("kernelspecs")["kernelspecs"]
+        with serve([home / ".local/bin/clbook-lab"], cwd=home, env=env) as second:
+            folders = use_private_kernels(server) | use_private_kernels(second)
+        folders.add(private_folder(start_python(server)))
+    assert [folder.exists() for folder in folders] == [False] * 5
+    assert sorted(path.name for path in lessons.iterdir()) == LESSONS
     program = kernels_of_another_jupyter(env)["clbook"]["spec"]["argv"][0]
     assert Path(program).is_relative_to(home / ".local")
 

@@ -15,6 +15,8 @@ import pytest
 
 from client import ROOT, TARGET
 from hub import LESSON, start_hub
+from lab import serve
+from sockets import use_private_kernels
 
 pytestmark = pytest.mark.timeout(1800)
 
@@ -102,9 +104,20 @@ def test_the_wheel_holds_all_but_the_driver_and_no_path_of_the_build(built):
     assert [name for name in files.keys() - programs if bytes(built.removed) in files[name]] == []
 
 
-def test_a_hub_installed_from_the_wheel_runs_a_lesson(built):
-    prefix = built.wheel.parent / "a system prefix"
-    install(prefix, f"{built.wheel}[hub]")
+@pytest.fixture(scope="module")
+def prefix(built):
+    path = built.wheel.parent / "a system prefix"
+    install(path, f"{built.wheel}[hub]")
+    return path
+
+
+def test_a_jupyterlab_beside_the_wheel_gives_its_kernels_private_sockets(prefix, tmp_path):
+    env = {name: value for name, value in os.environ.items() if name != "JUPYTER_PATH"}
+    with serve([prefix / "bin/python", "-m", "jupyterlab"], cwd=tmp_path, env=env) as server:
+        assert len(use_private_kernels(server)) == 2
+
+
+def test_a_hub_installed_from_the_wheel_runs_a_lesson(prefix):
     with start_hub(installation=prefix) as hub:
         learner = hub.admit("learner")
         cells = learner.take_lesson(rust=True)
