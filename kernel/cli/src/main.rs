@@ -1,14 +1,20 @@
 //! The `clbook` command.
 
+// These panic on a closed pipe, which `clbook_report::terminal` does not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod cache;
 mod doctor;
 mod editor;
 mod kernelspec;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
+use clbook_course::Command::{Build, Check};
 use clbook_notebook::Notebook;
 use clbook_process::supervisor;
 use clbook_protocol::{About, LanguageInfo};
+use clbook_report::terminal::complain;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -43,7 +49,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let command = Arguments::parse().command;
+    let _cache = match command {
+        Command::Install(_)
+        | Command::Doctor
+        | Command::Kernel { .. }
+        | Command::Lessons { command: Some(Check { .. } | Build { .. }) } => {
+            // SAFETY: no thread has been started yet.
+            unsafe { cache::settle() }
+        }
+        _ => None,
+    };
+    let result = match command {
         Command::Install(place) => kernelspec::install(&place),
         Command::Uninstall(place) => kernelspec::uninstall(&place),
         Command::Doctor => doctor::run(),
@@ -57,7 +74,7 @@ fn main() -> ExitCode {
         Command::Worker => clbook_device::worker::main().map_err(Into::into),
     };
     if let Err(error) = &result {
-        eprintln!("clbook: {error:#}");
+        complain(format!("clbook: {error:#}"));
     }
     ExitCode::from(u8::from(result.is_err()))
 }

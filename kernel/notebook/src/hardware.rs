@@ -1,5 +1,6 @@
 //! The devices on offer, and the one in use.
 
+use crate::folders;
 use crate::running::{Running, interrupted};
 use clbook_device::{Catalogue, Client, DeviceInfo, Stop};
 use clbook_diagnosis::driver_error;
@@ -61,6 +62,10 @@ impl Hardware {
     }
 
     fn no_device(&self) -> Diagnostic {
+        let has_driver = !self.catalogue.troubles.is_empty();
+        if has_driver && let Err(error) = folders::ensure_pocl_cache() {
+            return error;
+        }
         let diagnostic =
             Diagnostic::error("no-device", "there is no OpenCL device on this machine").help(
                 "install a driver, then run the cell again; PoCL runs on any CPU:\n\

@@ -7,9 +7,11 @@ mod outlet;
 mod scratch;
 pub mod supervisor;
 mod tree;
+mod writable;
 
 pub use child::{Child, Event, TICK};
 pub use scratch::Scratch;
+pub use writable::ensure_writable;
 
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
