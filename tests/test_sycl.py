@@ -185,3 +185,30 @@ def test_a_header_named_by_a_macro_is_read_again(kernel):
     for n in "12":
         (kernel.cwd / "n.h").write_text(f"#define N {n}\n")
         assert kernel.ok(code).stdout == n
+
+
+@pytest.mark.parametrize("include", ["#include <n.h>", '#/**/include "{folder}/n.h"'])
+def test_a_cached_program_ends_with_any_header_that_it_read(new_kernel, tmp_path, include):
+    (tmp_path / "n.h").write_text('#include "inner.h"\n')
+    (inner := tmp_path / "inner.h").write_text("#define N 1\n")
+    kernel = new_kernel(env={"CPATH": str(tmp_path)})
+    code = program("std::cout << N;", include.format(folder=tmp_path) + "\n")
+    first, again = kernel.ok(code), kernel.ok(code)
+    assert (first.stdout, again.stdout, compiled(again)) == ("1", "1", False)
+    # The size and the date stay, as they may when a file is copied.
+    before = inner.stat()
+    inner.write_text("#define N 2\n")
+    os.utime(inner, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert kernel.ok(code).stdout == "2"
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [("fenv.h", '#include "fenv.h"'), ("n.h", '#if __has_include("n.h")\n#define N 3\n#endif')],
+)
+def test_a_header_that_appears_later_is_read(new_kernel, tmp_path, name, lines):
+    kernel = new_kernel(cwd=tmp_path)
+    code = f"%%sycl\n{lines}\n#ifndef N\n#define N 0\n#endif\nint main() {{ return N; }}"
+    kernel.ok(code)
+    (tmp_path / name).write_text("#define N 3\n")
+    assert "status 3" in kernel.fails(code, "program-failed").message

@@ -1,5 +1,6 @@
 //! The user's cache of precompiled headers and built programs, which kernels share.
 
+use crate::inputs;
 use clbook_report::Interrupt;
 use sha2::{Digest, Sha256};
 use std::fs::{self, DirBuilder, File, TryLockError};
@@ -16,8 +17,12 @@ pub fn key<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     hex::encode(&digest.finalize()[..16])
 }
 
+pub fn root() -> io::Result<PathBuf> {
+    Ok(dirs::cache_dir().ok_or(io::ErrorKind::NotFound)?.join("clbook/sycl"))
+}
+
 pub fn folder(name: &str) -> io::Result<PathBuf> {
-    let folder = dirs::cache_dir().ok_or(io::ErrorKind::NotFound)?.join("clbook/sycl").join(name);
+    let folder = root()?.join(name);
     DirBuilder::new().recursive(true).mode(0o700).create(&folder).map(|()| folder)
 }
 
@@ -34,22 +39,27 @@ pub fn lock(folder: &Path, interrupt: &Interrupt) -> io::Result<File> {
     Err(io::ErrorKind::Interrupted.into())
 }
 
-/// An earlier build's executable and log.
+/// An earlier build's executable and log. One whose headers have changed is removed.
 pub fn find(key: &str) -> Option<(PathBuf, String)> {
     let entry = folder("programs").ok()?.join(key);
     let log = fs::read_to_string(entry.join("log")).ok()?;
+    if !fs::read_to_string(entry.join("headers")).is_ok_and(|it| inputs::are_unchanged(&it)) {
+        let _ = fs::remove_dir_all(&entry);
+        return None;
+    }
     // Marks it as recently used.
     File::open(&entry).and_then(|entry| entry.set_modified(std::time::SystemTime::now())).ok()?;
     Some((entry.join("program"), log)).filter(|(executable, _)| executable.is_file())
 }
 
 /// An entry appears whole or not at all, by a rename.
-pub fn store(key: &str, executable: &Path, log: &str) -> io::Result<()> {
+pub fn store(key: &str, executable: &Path, log: &str, headers: &str) -> io::Result<()> {
     let programs = folder("programs")?;
     let draft = programs.join(format!("draft-{}", std::process::id()));
     fs::create_dir_all(&draft)?;
     fs::copy(executable, draft.join("program"))?;
     fs::write(draft.join("log"), log)?;
+    fs::write(draft.join("headers"), headers)?;
     if fs::rename(&draft, programs.join(key)).is_err() {
         fs::remove_dir_all(&draft)?;
     }

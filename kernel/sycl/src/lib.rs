@@ -7,6 +7,7 @@ mod cache;
 mod diagnosis;
 mod dpcpp;
 mod execution;
+mod inputs;
 
 use clbook_report::{Diagnostic, Interrupt, Result, Source, Span, Stream};
 use dpcpp::Compiler;
