@@ -1,6 +1,7 @@
 //! Named buffers.
 
 use crate::Result;
+use crate::describe::describe;
 use crate::wire::Message;
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -9,7 +10,7 @@ use std::marker::PhantomData;
 /// contents.
 ///
 /// `T` is a number, an array of them (`[f32; 4]` is a `float4`), or a `#[repr(C)]` struct of those.
-/// The device can write any bits, so it must not hold a `bool`, an enum or a reference.
+/// The device can write any bits, so a `bool`, an enum or a reference is refused.
 pub struct Buffer<T> {
     name: String,
     /// `Cell` keeps `&Buffer` apart from plain values: see [`crate::Argument`].
@@ -40,8 +41,8 @@ impl<T: Copy> Buffer<T> {
     pub fn read(&self) -> Result<Vec<T>> {
         let bytes =
             Message::request("read").with(self.name()).then(values_of::<T>(&[])).ask()?.bytes();
-        // SAFETY: each chunk is as long as a `T`, and any bits make a `T`. `Buffer` demands that,
-        // but cannot enforce it without making cells write `unsafe` for each of their structs.
+        // SAFETY: each chunk is as long as a `T`, and any bits make a `T`, since the kernel has
+        // refused every other type.
         Ok(bytes
             .chunks_exact(size_of::<T>())
             .map(|chunk| unsafe { chunk.as_ptr().cast::<T>().read_unaligned() })
@@ -67,10 +68,10 @@ impl<T> std::fmt::Debug for Buffer<T> {
     }
 }
 
-/// The type's name, its size, and the values' bytes.
+/// The type, and the values' bytes.
 pub(crate) fn values_of<T: Copy>(values: &[T]) -> Message {
     // SAFETY: the bytes are those of `values`. Padding among them is only copied and sent on.
     let bytes =
         unsafe { std::slice::from_raw_parts(values.as_ptr().cast::<u8>(), size_of_val(values)) };
-    Message::default().with(std::any::type_name::<T>()).with(size_of::<T>().to_string()).with(bytes)
+    describe::<T>().with(bytes)
 }

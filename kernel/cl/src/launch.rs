@@ -46,9 +46,17 @@ impl Launch {
     /// can still be looked at, and fails the cell at its end.
     #[track_caller]
     pub fn run(self) -> Result<()> {
+        crate::hooks::flush();
         let request =
             Message::request("launch").with(self.kernel).with(self.global).with(self.local);
         request.with(self.check).then(self.arguments).ask().map(drop)
+    }
+
+    /// evcxr calls this on a cell's last expression, which rustc does not count as unused.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn evcxr_display(&self) {
+        let _ = Message::request("unlaunched").ask();
     }
 }
 

@@ -11,6 +11,7 @@
 //! notebook, so it has no dependencies.
 
 mod buffer;
+mod describe;
 #[doc(hidden)]
 pub mod hooks;
 mod launch;
@@ -46,5 +47,6 @@ impl std::error::Error for Error {}
 /// Asks the user for a line of text.
 #[track_caller]
 pub fn input(prompt: &str) -> Result<String> {
+    hooks::flush();
     Ok(Message::request("input").with(prompt).ask()?.text())
 }

@@ -12,6 +12,8 @@ const MOST_DIAGNOSTICS: usize = 100;
 pub struct Running<'a> {
     frontend: &'a mut dyn Frontend,
     pub interrupt: Interrupt,
+    /// Rewrites what is reported for the language of the code that asked.
+    pub spelling: Option<fn(Diagnostic) -> Diagnostic>,
     diagnostics: Vec<Diagnostic>,
     /// For stdout and stderr. A character may be split between two reads.
     decoders: [Decoder; 2],
@@ -27,6 +29,7 @@ impl<'a> Running<'a> {
         Running {
             frontend,
             interrupt,
+            spelling: None,
             diagnostics: Vec::new(),
             decoders: [(); 2].map(|()| UTF_8.new_decoder_without_bom_handling()),
             room: MOST_TEXT,
@@ -95,6 +98,7 @@ impl<'a> Running<'a> {
 
     /// Shows a warning or a note now. An error is shown when the cell ends, and does not stop it.
     pub fn report(&mut self, diagnostic: Diagnostic) {
+        let diagnostic = self.spelling.unwrap_or(std::convert::identity)(diagnostic);
         let same = |known: &Diagnostic| {
             (known.code, &known.message, &known.span)
                 == (diagnostic.code, &diagnostic.message, &diagnostic.span)

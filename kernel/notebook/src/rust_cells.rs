@@ -1,29 +1,33 @@
 //! Cells with no `%` line, which are Rust.
 
+mod literals;
 pub mod mistaken;
 mod requests;
+mod spelling;
 
 use crate::running::Running;
 use crate::{Bench, Notebook, directives};
 use clbook_language::{lexer, limits};
 use clbook_report::{Bundle, Result, Source, Span, Stream};
-use clbook_rust::Message;
+use clbook_rust::{Message, Types};
 use std::sync::Arc;
 
 pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running) -> Result<()> {
     if lexer::tokens(&source.text).next().is_none() {
         return Ok(());
     }
-    mistaken::check(source, &directives::names())?;
+    mistaken::check(source, &directives::names())
+        .inspect_err(|_| notebook.bench.programs.mark_unread(source))?;
     limits::check_source_nesting(source)?;
-    let errors =
-        notebook.rust.evaluate(source, &mut RustCell { bench: &mut notebook.bench, running });
+    let mut cell = RustCell { bench: &mut notebook.bench, running, types: Types::default() };
+    let errors = notebook.rust.evaluate(source, &mut cell);
     running.report_all(errors)
 }
 
 struct RustCell<'a, 'r> {
     bench: &'a mut Bench,
     running: &'a mut Running<'r>,
+    types: Types,
 }
 
 impl clbook_rust::Cell for RustCell<'_, '_> {
@@ -52,11 +56,12 @@ impl clbook_rust::Cell for RustCell<'_, '_> {
     }
 
     fn serve(&mut self, verb: &str, fields: Message, at: Option<Span>) -> Result<Vec<u8>> {
-        let answer = self
-            .running
-            .check_interrupt()
-            .and_then(|()| requests::serve(self.bench, verb, fields, &at, self.running));
-        answer.map_err(|error| error.or_at(at)).inspect_err(|error| {
+        self.running.spelling = Some(spelling::in_rust);
+        let answer = self.running.check_interrupt().and_then(|()| {
+            requests::serve(self.bench, &mut self.types, verb, fields, &at, self.running)
+        });
+        self.running.spelling = None;
+        answer.map_err(|error| spelling::in_rust(error.or_at(at))).inspect_err(|error| {
             // A launch that went wrong fails the cell even if its `Err` is dropped.
             if verb == "launch" {
                 self.running.report(error.clone());

@@ -7,6 +7,7 @@ use serde_json::json;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout_at};
 use zeromq::{PubSocket, SocketSend, ZmqMessage};
 
@@ -15,6 +16,7 @@ const BATCH_TIME: Duration = Duration::from_millis(50);
 enum Event {
     Message(Outgoing),
     Text(Arc<Incoming>, Stream, String),
+    Flush(oneshot::Sender<()>),
 }
 
 #[derive(Clone)]
@@ -34,6 +36,13 @@ impl Publisher {
 
     pub fn text(&self, parent: &Arc<Incoming>, stream: Stream, text: String) {
         let _ = self.0.send(Event::Text(parent.clone(), stream, text));
+    }
+
+    /// Blocks until everything before it has been published.
+    pub fn flush(&self) {
+        let (done, flushed) = oneshot::channel();
+        let _ = self.0.send(Event::Flush(done));
+        let _ = flushed.blocking_recv();
     }
 
     pub fn status(&self, parent: &Incoming, state: &str) {
@@ -71,6 +80,10 @@ impl Owner {
                         Some(batch) => batch.2.push_str(&text),
                         None => self.batches.push((parent, stream, text)),
                     }
+                }
+                Ok(Some(Event::Flush(done))) => {
+                    self.flush().await;
+                    let _ = done.send(());
                 }
                 Ok(None) => return,
                 Err(_due) => {}

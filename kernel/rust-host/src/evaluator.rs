@@ -1,8 +1,10 @@
 //! evcxr's context, with `cl` and `opencl3` in scope.
 
 use crate::compiled::Compiled;
-use clbook_rust_wire::{CELLS, CompileError, Mark, Outcome, Reply};
-use evcxr::{CommandContext, CompilationError, Error, EvalContext};
+use crate::definitions::Definitions;
+use crate::syntax;
+use clbook_rust_wire::{Aftermath, CELLS, CompileError, Mark, Outcome, Reply};
+use evcxr::{CommandContext, CompilationError, Error, EvalContext, EvalOutputs};
 use std::path::{Path, PathBuf};
 
 /// It also has evcxr allow `?` from the start, which would otherwise cost a cell a second compile.
@@ -16,6 +18,9 @@ pub struct Evaluator {
     crates: PathBuf,
     compiled: Compiled,
     has_opencl3: bool,
+    definitions: Definitions,
+    /// Since the last cell.
+    restarted: bool,
 }
 
 impl Evaluator {
@@ -28,12 +33,20 @@ impl Evaluator {
         std::env::set_current_dir(folder)?;
         let mut context = CommandContext::with_eval_context(context);
         context.execute(&format!("{QUICK}\n{}", crate::wrapper::commands()?))?;
-        Ok(Evaluator { context, crates: crates.to_owned(), compiled, has_opencl3: false })
+        Ok(Evaluator {
+            context,
+            crates: crates.to_owned(),
+            compiled,
+            has_opencl3: false,
+            definitions: Definitions::default(),
+            restarted: false,
+        })
     }
 
     /// Adds what `code` needs, in one step, since each makes rust-analyzer start over. `:clear`
     /// removes it again. opencl3 slows every compile a little, so it waits until it is named.
     pub fn prepare(&mut self, code: &str) -> Result<(), Error> {
+        self.revive();
         let dependency = |name: &str| {
             let path = serde_json::Value::from(self.crates.join(name).to_string_lossy());
             format!(":dep {name} = {{ path = {path} }}\n")
@@ -54,22 +67,67 @@ impl Evaluator {
         Ok(())
     }
 
-    pub fn evaluate(&mut self, code: &str) -> Outcome {
+    /// evcxr notices that its runtime has ended only by failing to run something, which must not be
+    /// the user's cell.
+    fn revive(&mut self) {
+        let runtime = self.context.process_handle();
+        let has_ended = runtime.lock().is_ok_and(|mut it| matches!(it.try_wait(), Ok(Some(_))));
+        if has_ended {
+            let _ = self.context.execute("();");
+            self.restarted = true;
+        }
+    }
+
+    pub fn evaluate(&mut self, code: &str) -> Reply {
         // evcxr's `:restart` leaves it believing in variables that are gone, and `:quit` ends the process.
         let safe =
             |line| if matches!(str::trim(line), ":restart" | ":quit") { ":clear" } else { line };
         let code = code.lines().map(safe).collect::<Vec<_>>().join("\n");
-        match self.prepare(&code).and_then(|()| self.context.execute(&code)) {
+        let mut outdated = Vec::new();
+        let outcome = match self.execute(&code, &mut outdated) {
             Ok(outputs) => Outcome::Done(outputs.content_by_mime_type),
             Err(Error::CompilationErrors(errors)) => {
                 Outcome::Rejected(errors.iter().map(plain).collect())
             }
             Err(Error::SubprocessTerminated(how)) => Outcome::Died(how),
             Err(error) => Outcome::Failed(error.to_string()),
-        }
+        };
+        self.definitions.retain(|name| self.context.defined_item_names().any(|it| it == name));
+        let restarted = std::mem::take(&mut self.restarted);
+        Reply::Evaluated(outcome, Aftermath { variables: self.variables(), outdated, restarted })
     }
 
-    pub fn variables(&self) -> Vec<(String, String)> {
+    fn execute(&mut self, code: &str, dropped: &mut Vec<String>) -> Result<EvalOutputs, Error> {
+        self.prepare(code)?;
+        let (newer, mut variables) = (Definitions::of(code), self.variables());
+        if code.lines().any(|line| line.trim() == ":clear") {
+            variables.clear();
+        }
+        let outdated = variables.iter().filter(|(_, ty)| self.definitions.is_outdated(ty, &newer));
+        let outdated: Vec<String> = outdated.map(|(name, _)| name.clone()).collect();
+        if !outdated.is_empty() {
+            // A cell that does not compile defines nothing, and so must cost no variable.
+            let mut errors = self.context.check(code)?;
+            errors.retain(|error| error.level() == "error" && error.is_from_user_code());
+            if !errors.is_empty() {
+                return Err(Error::CompilationErrors(errors));
+            }
+            self.forget(&outdated)?;
+            *dropped = outdated;
+        }
+        let exists = |name: &str| variables.iter().any(|(known, _)| known == name);
+        let outputs = self.context.execute(&syntax::with_plain_bindings(code, exists))?;
+        self.definitions.add(newer);
+        Ok(outputs)
+    }
+
+    /// evcxr forgets a variable that is moved away, so each is first shadowed by one that can be.
+    fn forget(&mut self, variables: &[String]) -> Result<(), Error> {
+        let away = |name| format!("let {name} = ::std::vec![0u8]; ::std::mem::drop({name});\n");
+        self.context.execute(&variables.iter().map(away).collect::<String>()).map(drop)
+    }
+
+    fn variables(&self) -> Vec<(String, String)> {
         let mut all: Vec<_> = self
             .context
             .variables_and_types()

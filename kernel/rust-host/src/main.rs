@@ -4,9 +4,13 @@
 //! socket to the kernel.
 
 mod compiled;
+mod definitions;
 mod evaluator;
 mod runtime;
 mod standard_library;
+mod stdin;
+mod syntax;
+mod unused;
 mod wrapper;
 
 use cl::wire::{read_frame, write_frame};
@@ -45,9 +49,7 @@ fn main() -> std::io::Result<()> {
                 let _ = evaluator.prepare(&code);
                 Reply::Ready(Ok(()))
             }
-            Request::Evaluate(code) => {
-                Reply::Evaluated(evaluator.evaluate(&code), evaluator.variables())
-            }
+            Request::Evaluate(code) => evaluator.evaluate(&code),
             Request::Complete { code, cursor } => evaluator.complete(&code, cursor),
             Request::Describe(code) => Reply::Description(evaluator.describe(&code)),
         };

@@ -4,12 +4,11 @@
 //! or with invalid UTF-8 would hang or derail it. Here a cell's descriptors 1 and 2 are the kernel's
 //! pipes. The kernel picks the markers out, and hands them back when the cell has finished.
 
-use cl::wire::{Message, SOCKET_VARIABLE};
+use cl::wire::Message;
 use std::ffi::{CStr, CString, c_void};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
-use std::os::unix::net::UnixStream;
 use std::process::Command;
 
 pub const ARGUMENT: &str = "--runtime";
@@ -29,17 +28,15 @@ pub fn main(descriptors: &[String]) -> io::Result<()> {
     for (inherited, standard) in descriptors.iter().zip(1..) {
         redirect(inherited.parse().map_err(io::Error::other)?, standard);
     }
+    // Reads of it reach the user through `crate::stdin`. Programs that a cell starts find it empty.
+    redirect(File::open("/dev/null")?.as_raw_fd(), 0);
     let mut variables = std::ptr::null_mut();
     for order in orders.lines() {
         let order = order?;
         let parts = order.strip_prefix("LOAD_AND_RUN ").and_then(|rest| rest.rsplit_once(' '));
         let (library, function) =
             parts.ok_or_else(|| io::Error::other(format!("unknown order: {order}")))?;
-        // The connection is the cell's stdin, on which the kernel answers `evcxr_input`.
-        let mut input = UnixStream::connect(std::env::var_os(SOCKET_VARIABLE).unwrap_or_default())?;
-        Message::request("running").write(&mut input)?;
-        Message::read(&mut input)?;
-        redirect(input.as_raw_fd(), 0);
+        Message::request("running").ask().map_err(io::Error::other)?;
         variables = run(&CString::new(library)?, &CString::new(function)?, variables)?;
         let markers = Message::request("finished").ask().map_err(io::Error::other)?.text();
         writeln!(evcxr, "{markers}EVCXR_EXECUTION_COMPLETE")?;
@@ -63,14 +60,12 @@ fn run(library: &CStr, function: &CStr, variables: *mut c_void) -> io::Result<*m
             return Err(io::Error::other(CStr::from_ptr(libc::dlerror()).to_string_lossy()));
         }
         let symbol = |name: &CStr| libc::dlsym(handle, name.as_ptr());
-        let hook = |name| {
-            std::mem::transmute::<*mut c_void, Option<extern "C" fn()>>(symbol(name))
-                .inspect(|hook| hook())
-        };
+        let hook = |name| std::mem::transmute::<*mut c_void, Option<extern "C" fn()>>(symbol(name));
         let cell = std::mem::transmute::<*mut c_void, Option<Cell>>(symbol(function));
-        hook(c"clbook_enter_cell");
+        let flush = hook(c"clbook_flush").inspect(|flush| crate::stdin::ask_the_user(*flush));
+        hook(c"clbook_enter_cell").inspect(|enter| enter());
         let variables = cell.map_or(variables, |cell| cell(variables));
-        hook(c"clbook_leave_cell");
+        flush.inspect(|flush| flush());
         libc::fflush(std::ptr::null_mut());
         Ok(variables)
     }

@@ -1,11 +1,10 @@
 //! This program as cargo's wrapper around rustc, for the crate that holds the cells.
-//!
-//! cargo gives that crate a new identity whenever a dependency is added. Its types would then count
-//! as new ones, and evcxr would drop every variable of a struct that the notebook defines.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+/// Where evcxr puts all cells' code.
+pub const SOURCE: &str = "src/lib.rs";
 const VARIABLE: &str = "CLBOOK_WRAPS_RUSTC";
 
 /// The evcxr commands that put the wrapper in place.
@@ -19,8 +18,25 @@ pub fn hook(arguments: &[String]) -> std::io::Result<()> {
     let (Some(_), [rustc, options @ ..]) = (std::env::var_os(VARIABLE), arguments) else {
         return Ok(());
     };
+    // cargo gives the crate a new identity whenever a dependency is added. Its types would then count
+    // as new ones, and evcxr would drop every variable of a struct that the notebook defines.
     let pinned = options
         .iter()
         .map(|option| if option.starts_with("metadata=") { "metadata=clbook" } else { option });
-    Err(Command::new(rustc).args(pinned).exec())
+    let mut rustc = Command::new(rustc);
+    rustc.args(pinned);
+    if !options.iter().any(|option| option == SOURCE) {
+        return Err(rustc.exec());
+    }
+    if uses_cl(&std::fs::read_to_string(SOURCE)?) {
+        // The kernel reads the layouts of types from this. Other cells compile sooner without it.
+        rustc.args(["-Cdebuginfo=2", "-Cstrip=none", "-Csplit-debuginfo=off"]);
+    }
+    std::process::exit(crate::unused::compile(rustc)?)
+}
+
+/// The prelude names it once. The file also spells the type of every variable.
+fn uses_cl(source: &str) -> bool {
+    let words = source.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| *word == "cl").count() > 1
 }

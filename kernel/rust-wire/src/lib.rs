@@ -8,6 +8,8 @@ use std::collections::HashMap;
 pub const PROGRAM: &str = "clbook-rust-host";
 /// The folder, in the one where the host starts, in which evcxr compiles.
 pub const CELLS: &str = "cells";
+/// The message and the help for a `cl::Launch` that is dropped.
+pub const NEVER_RUN: [&str; 2] = ["this launch is never run", "end it with `.run()?;`"];
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -25,8 +27,7 @@ pub enum Request {
 pub enum Reply {
     /// evcxr has started, or says why it cannot. Sent unasked, and in answer to `Prepare`.
     Ready(Result<(), String>),
-    /// With the name and type of every variable that exists now.
-    Evaluated(Outcome, Vec<(String, String)>),
+    Evaluated(Outcome, Aftermath),
     /// Each with its text, kind and label.
     Completions {
         start: usize,
@@ -34,6 +35,16 @@ pub enum Reply {
         matches: Vec<(String, String, String)>,
     },
     Description(Option<String>),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Aftermath {
+    /// The name and type of every variable that exists now.
+    pub variables: Vec<(String, String)>,
+    /// The variables that were dropped because the cell defines a type of theirs anew.
+    pub outdated: Vec<String>,
+    /// The process that held the variables had ended before the cell began.
+    pub restarted: bool,
 }
 
 #[derive(Serialize, Deserialize)]

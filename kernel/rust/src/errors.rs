@@ -1,10 +1,10 @@
 //! The ways in which a Rust cell fails, as diagnostics.
 
 use clbook_report::{Diagnostic, Source, Span, words};
-use clbook_rust_wire::{CompileError, Mark};
+use clbook_rust_wire::{CompileError, Mark, NEVER_RUN};
 use std::sync::Arc;
 
-pub type Variables = [(String, String)];
+const KEPT: &str = "kernels, buffers and variables are kept";
 
 pub fn rejected(error: &CompileError, source: &Arc<Source>) -> Diagnostic {
     let span = |mark: &Mark| {
@@ -58,25 +58,29 @@ pub fn returned_early(message: &str, source: &Arc<Source>) -> Diagnostic {
         .help("variables from earlier cells are kept; those of this cell are not")
 }
 
-pub fn crashed(how: &str, lost: &Variables) -> Diagnostic {
+pub fn crashed(how: &str) -> Diagnostic {
     let how = how.rsplit("status: ").next().unwrap_or(how).trim();
-    losing(
-        Diagnostic::error("rust-crash", format!("the process that runs Rust cells ended ({how})")),
-        lost,
-    )
+    Diagnostic::error("rust-crash", format!("the process that runs Rust cells ended ({how})"))
+        .help(KEPT)
 }
 
-pub fn interrupted(lost: &Variables) -> Diagnostic {
-    losing(Diagnostic::error("interrupted", "the Rust cell was interrupted"), lost)
+pub fn interrupted() -> Diagnostic {
+    Diagnostic::error("interrupted", "the Rust cell was interrupted").help(KEPT)
 }
 
-fn losing(mut diagnostic: Diagnostic, lost: &Variables) -> Diagnostic {
-    if lost.is_empty() {
-        return diagnostic.help("kernels, buffers and variables are kept");
-    }
-    let names = words::names(lost.iter().map(|(name, _)| name));
-    diagnostic.message.push_str(&format!(", and with it went the variables {names}"));
-    diagnostic.help("kernels and buffers are kept; run the cells that made those variables again")
+pub fn unanswered() -> Diagnostic {
+    Diagnostic::error("rust-error", "nobody answered the prompt")
+        .help("run the cell in a front end that can ask for input, such as JupyterLab")
+}
+
+pub fn never_run() -> Diagnostic {
+    let [message, help] = NEVER_RUN;
+    Diagnostic::warning("compile-warning", message).help(help)
+}
+
+pub fn dropped_error() -> Diagnostic {
+    Diagnostic::warning("rust-error", "this call failed, and nothing looks at its error")
+        .help("put `?` after it to see the error, or `let _ =` before it to ignore it")
 }
 
 /// The line of the cell that evcxr copied to a line of the file that it compiled.

@@ -1,14 +1,13 @@
 //! One cell's run: its output, its requests, and an interrupt at any stage.
 
-use crate::errors::{self, Variables};
+use crate::errors;
 use crate::host::Host;
 use crate::markers::{self, Part, Scanner};
 use crate::{Cell, Message};
 use clbook_process::{Event, describe_exit};
 use clbook_report::{Bundle, Diagnostic, Source, Span, Stream};
-use clbook_rust_wire::{Outcome, PROGRAM, Reply, Request};
+use clbook_rust_wire::{Aftermath, Outcome, PROGRAM, Reply, Request};
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
@@ -16,25 +15,33 @@ use std::time::{Duration, Instant};
 
 /// After an interrupted request, the cell has this long to end by its `?` and keep its variables.
 const GRACE: Duration = Duration::from_millis(500);
+/// How a read of stdin that nobody answered describes its error, EIO.
+const UNANSWERED_READ: &str = "Input/output error";
+/// A loop can drop an error any number of times.
+const MOST_REMARKS: usize = 100;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// A wait for the host is explained once it has lasted this long.
 const NOTICE: Duration = Duration::from_millis(200);
 
-/// Returns the cell's errors, and the variables afterwards, which are `None` if the host has died.
+/// Returns the cell's diagnostics, and what it left, which is `None` if the host has died.
 pub fn run(
     host: &mut Host,
     source: &Arc<Source>,
     cell: &mut dyn Cell,
-    before: &Variables,
-) -> (Vec<Diagnostic>, Option<Vec<(String, String)>>) {
+) -> (Vec<Diagnostic>, Option<Aftermath>) {
     host.send(&Request::Evaluate(source.text.clone()));
     let mut evaluation = Evaluation { cell, source: Some(source), state: State::default() };
-    let (outcome, variables) = match evaluation.follow(host) {
-        Ok(Reply::Evaluated(outcome, variables)) => (outcome, Some(variables)),
+    let (outcome, aftermath) = match evaluation.follow(host) {
+        Ok(Reply::Evaluated(outcome, mut aftermath)) => {
+            aftermath.outdated.append(&mut evaluation.state.outdated);
+            (outcome, Some(aftermath))
+        }
         Ok(_) => (Outcome::Died("it lost track of its requests".to_owned()), None),
         Err(how) => (Outcome::Died(how), None),
     };
-    (evaluation.conclude(outcome, source, before), variables)
+    let mut diagnostics = std::mem::take(&mut evaluation.state.remarks);
+    diagnostics.extend(evaluation.conclude(outcome, source));
+    (diagnostics, aftermath)
 }
 
 /// Waits for a reply to something other than a cell. After an interrupt, the host still owes it.
@@ -51,8 +58,9 @@ struct Evaluation<'a> {
 #[derive(Default)]
 struct State {
     scanner: Scanner,
-    /// The cell's stdin, while it runs.
-    running: Option<UnixStream>,
+    running: bool,
+    /// The prompt for the next read of stdin, and whether it asks for a password.
+    question: Option<(String, bool)>,
     generated_code: String,
     /// Blocks that follow each other are forms of one display.
     content: BTreeMap<String, String>,
@@ -60,7 +68,12 @@ struct State {
     panicked: bool,
     panics: Vec<(String, Option<Span>)>,
     returned: Option<String>,
-    refusal: Option<Diagnostic>,
+    /// The last one, with the words by which the cell's error for it is known.
+    refusal: Option<(Diagnostic, String)>,
+    /// About values that the cell dropped.
+    remarks: Vec<Diagnostic>,
+    /// The variables whose types evcxr itself found changed.
+    outdated: Vec<String>,
     spared_until: Option<Instant>,
     killed: bool,
 }
@@ -95,8 +108,8 @@ impl Evaluation<'_> {
                 }
                 // Killing cargo only fails the compile, and so keeps the variables.
                 // The runtime is killed only once, since evcxr at once starts the next cell's.
-                let running = self.state.running.take();
-                host.child.kill_children(|name| PROGRAM.starts_with(name) == running.is_some());
+                let running = std::mem::take(&mut self.state.running);
+                host.child.kill_children(|name| PROGRAM.starts_with(name) == running);
                 self.state.killed = true;
             }
         }
@@ -105,10 +118,10 @@ impl Evaluation<'_> {
     fn printed(&mut self, stream: Stream, bytes: &[u8]) {
         if stream == Stream::Stderr {
             // Until the cell runs, stderr is cargo's progress, and graders fail a cell for any stderr.
-            return match (&self.state.running, String::from_utf8_lossy(bytes).lines().last()) {
-                (None, Some(line)) if self.source.is_some() => self.cell.status(Some(line.trim())),
-                (None, _) => {}
-                (Some(_), _) => self.cell.print(stream, bytes),
+            return match (self.state.running, String::from_utf8_lossy(bytes).lines().last()) {
+                (false, Some(line)) if self.source.is_some() => self.cell.status(Some(line.trim())),
+                (false, _) => {}
+                (true, _) => self.cell.print(stream, bytes),
             };
         }
         for part in self.state.scanner.feed(bytes) {
@@ -126,21 +139,23 @@ impl Evaluation<'_> {
                     self.state.content.insert(media_type, content);
                 }
                 Part::Question { prompt, password } => {
-                    let answer = self.ask(&prompt, password).unwrap_or_default();
-                    self.state
-                        .running
-                        .iter()
-                        .for_each(|mut stdin| drop(writeln!(stdin, "{answer}")));
+                    self.state.question = Some((prompt, password))
                 }
             }
         }
     }
 
-    fn ask(&mut self, prompt: &str, password: bool) -> Option<String> {
+    fn ask(&mut self, prompt: &str, password: bool) -> Result<Vec<u8>, Diagnostic> {
         self.show_content();
         let answer = self.cell.ask(prompt, password);
         self.spare();
-        answer
+        answer.map(String::into_bytes).ok_or_else(errors::unanswered)
+    }
+
+    fn remark(&mut self, remark: Diagnostic) {
+        if self.state.remarks.len() < MOST_REMARKS && !self.state.remarks.contains(&remark) {
+            self.state.remarks.push(remark);
+        }
     }
 
     fn spare(&mut self) {
@@ -168,18 +183,22 @@ impl Evaluation<'_> {
         link.set_write_timeout(Some(REQUEST_TIMEOUT))?;
         let mut fields = Message::read(&mut link)?;
         let (verb, line) = (fields.text(), fields.number());
+        // evcxr's call to display a value stands on the line below it.
+        let line = line.saturating_sub(usize::from(verb == "unlaunched"));
         let at =
             self.source.and_then(|source| errors::locate(&self.state.generated_code, line, source));
         let state = &mut self.state;
         let mut answer = Ok(Vec::new());
         match verb.as_str() {
             "running" => {
-                (state.running, state.generated_code) =
-                    (Some(link.try_clone()?), host.generated_code());
+                (state.running, state.generated_code) = (true, host.generated_code());
                 self.cell.status(None);
             }
             "finished" => {
-                state.running = None;
+                state.running = false;
+                let changed =
+                    |line: &String| Some(line.strip_prefix(markers::CHANGED_TYPE)?.to_owned());
+                state.outdated.extend(state.for_evcxr.iter().filter_map(changed));
                 state.panicked = state.for_evcxr.iter().any(|line| line == markers::PANICKED);
                 if state.for_evcxr.iter().any(|line| line == markers::FAILED) {
                     state.returned.get_or_insert_with(|| "its error is printed above".to_owned());
@@ -192,12 +211,21 @@ impl Evaluation<'_> {
             }
             "panic" => state.panics.push((fields.text(), at)),
             "failed" => state.returned = Some(fields.text()),
-            "input" => {
-                answer = self.ask(&fields.text(), false).map(String::into_bytes).ok_or_else(|| {
-                    Diagnostic::error("rust-error", "nobody answered the prompt").at(at).help(
-                        "run the cell in a front end that can ask for input, such as JupyterLab",
-                    )
-                });
+            "input" => answer = self.ask(&fields.text(), false).map_err(|error| error.at(at)),
+            "stdin" => {
+                let (prompt, password) = state.question.take().unwrap_or_default();
+                answer = self.ask(&prompt, password);
+            }
+            "unlaunched" => self.remark(errors::never_run().at(at)),
+            "dropped-error" => self.remark(errors::dropped_error().at(at)),
+            "dropped-refusal" => {
+                if let Some((refusal, _)) = state.refusal.clone() {
+                    self.remark(
+                        refusal
+                            .or_at(at)
+                            .because("the cell went on, since no `?` follows this call"),
+                    );
+                }
             }
             _ => {
                 self.show_content();
@@ -207,19 +235,17 @@ impl Evaluation<'_> {
         }
         let reply = match answer {
             Ok(bytes) => Message::default().with("ok").with(bytes),
-            Err(refusal) => Message::default()
-                .with("refused")
-                .with(self.state.refusal.insert(refusal).message.as_str()),
+            Err(refusal) => {
+                let echo =
+                    if verb == "stdin" { UNANSWERED_READ } else { &refusal.message }.to_owned();
+                self.state.refusal = Some((refusal, echo.clone()));
+                Message::default().with("refused").with(echo)
+            }
         };
         reply.write(&mut link)
     }
 
-    fn conclude(
-        mut self,
-        outcome: Outcome,
-        source: &Arc<Source>,
-        before: &Variables,
-    ) -> Vec<Diagnostic> {
+    fn conclude(mut self, outcome: Outcome, source: &Arc<Source>) -> Vec<Diagnostic> {
         let rest = self.state.scanner.finish();
         self.cell.print(Stream::Stdout, &rest);
         if let Outcome::Done(shown) = &outcome {
@@ -235,14 +261,16 @@ impl Evaluation<'_> {
             self.cell.print(Stream::Stderr, format!("a thread panicked: {message}\n").as_bytes());
         }
         // An error of the `cl` library that ends the cell is shown as the diagnostic behind it.
-        let explained =
-            |message: &str| refusal.clone().filter(|refusal| message.contains(&refusal.message));
+        let explained = |message: &str| {
+            refusal.clone().filter(|(_, echo)| message.contains(echo)).map(|(refusal, _)| refusal)
+        };
         let error = match (outcome, fatal, returned) {
-            (Outcome::Died(_), ..) if killed => errors::interrupted(before),
-            (Outcome::Died(how), ..) => errors::crashed(&how, before),
+            (Outcome::Died(_), ..) if killed => errors::interrupted(),
+            (Outcome::Died(how), ..) => errors::crashed(&how),
             _ if killed || spared_until.is_some() => refusal
+                .map(|(refusal, _)| refusal)
                 .filter(|refusal| refusal.code == "interrupted")
-                .unwrap_or_else(|| errors::interrupted(&[])),
+                .unwrap_or_else(errors::interrupted),
             (Outcome::Rejected(all), ..) if !all.is_empty() => {
                 return all.iter().map(|error| errors::rejected(error, source)).collect();
             }

@@ -21,6 +21,7 @@ pub struct Host {
     scratch: Scratch,
     /// It is still starting, or answering a question that nobody waits for any more.
     pub owes_reply: bool,
+    pub has_ended: bool,
 }
 
 fn unavailable(message: String) -> Diagnostic {
@@ -70,7 +71,7 @@ impl Host {
                 self.owes_reply = false;
                 return Ok(());
             }
-            None if cell.is_interrupted() => return Err(crate::errors::interrupted(&[])),
+            None if cell.is_interrupted() => return Err(crate::errors::interrupted()),
             None => "it ended at once".to_owned(),
         };
         Err(unavailable(format!("Rust did not start: {}", words::clip(cause.trim(), 1500))).help(
@@ -78,11 +79,13 @@ impl Host {
         ))
     }
 
-    /// Has the crates that `code` needs added. A host that dies is left for the next request to find.
+    /// Has the crates that `code` needs added.
     pub fn prepare(&mut self, code: &str, cell: &mut dyn Cell) -> Result<()> {
         self.send(&Request::Prepare(code.to_owned()));
-        self.owes_reply = evaluation::wait(self, cell).is_none() && cell.is_interrupted();
-        if self.owes_reply { Err(crate::errors::interrupted(&[])) } else { Ok(()) }
+        let is_silent = evaluation::wait(self, cell).is_none();
+        self.owes_reply = is_silent && cell.is_interrupted();
+        self.has_ended = is_silent && !self.owes_reply;
+        if self.owes_reply { Err(crate::errors::interrupted()) } else { Ok(()) }
     }
 
     fn spawn(program: &Path, path: OsString) -> io::Result<Host> {
@@ -105,6 +108,7 @@ impl Host {
             _folder: folder,
             scratch,
             owes_reply: true,
+            has_ended: false,
         })
     }
 

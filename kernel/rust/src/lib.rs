@@ -4,15 +4,20 @@ mod crates;
 mod errors;
 mod evaluation;
 mod host;
+mod losses;
 mod markers;
 mod patience;
+mod types;
 
 pub use cl::wire::Message;
 pub use patience::Patience;
+pub use types::Types;
 
 use clbook_report::{Bundle, Completion, Completions, Diagnostic, Result, Source, Span, Stream};
 use clbook_rust_wire::{Reply, Request};
 use host::Host;
+use losses::Losses;
+use std::mem::take;
 use std::sync::Arc;
 
 /// What a running Rust cell needs of the notebook.
@@ -32,6 +37,9 @@ pub trait Cell {
 pub struct Rust {
     host: Option<Host>,
     variables: Vec<(String, String)>,
+    losses: Losses,
+    /// A host ended between two cells, and the next one has yet to say so.
+    has_lost_host: bool,
 }
 
 impl Rust {
@@ -40,26 +48,51 @@ impl Rust {
         &self.variables
     }
 
-    /// Returns the errors that ended the cell.
+    /// Returns the errors that ended the cell, and its warnings.
     pub fn evaluate(&mut self, source: &Arc<Source>, cell: &mut dyn Cell) -> Vec<Diagnostic> {
-        let host = match ready(&mut self.host, &source.text, cell) {
-            Ok(host) => host,
-            Err(error) => {
-                self.variables.retain(|_| self.host.is_some());
-                return vec![error];
-            }
+        let run = self.ready(&source.text, cell).map(|host| evaluation::run(host, source, cell));
+        let (mut diagnostics, aftermath) = match run {
+            Ok(run) => run,
+            Err(error) if self.host.is_some() => return vec![error],
+            Err(error) => (vec![error], None),
         };
-        let (errors, variables) = evaluation::run(host, source, cell, &self.variables);
-        if variables.is_none() {
+        if aftermath.is_none() {
             self.host = None;
         }
-        self.variables = variables.unwrap_or_default();
-        errors
+        let (aftermath, has_lost_host) =
+            (aftermath.unwrap_or_default(), take(&mut self.has_lost_host));
+        let mut before = take(&mut self.variables);
+        if has_lost_host || aftermath.restarted {
+            diagnostics.splice(..0, self.losses.while_idle(&take(&mut before), has_lost_host));
+        }
+        self.losses.account(&before, &aftermath, &mut diagnostics);
+        self.variables = aftermath.variables;
+        diagnostics
+    }
+
+    /// A host that can take `code`. One that is interrupted as it gets there goes on doing so.
+    fn ready(&mut self, code: &str, cell: &mut dyn Cell) -> Result<&mut Host> {
+        let is_new = self.host.is_none();
+        let mut host = self.host.take().map_or_else(Host::start, Ok)?;
+        let prepared = host.catch_up(cell).and_then(|()| host.prepare(code, cell));
+        cell.status(None);
+        match prepared {
+            Ok(()) if host.has_ended && !is_new => {
+                self.has_lost_host = true;
+                self.ready(code, cell)
+            }
+            Ok(()) => Ok(self.host.insert(host)),
+            Err(error) => {
+                self.host = cell.is_interrupted().then_some(host);
+                self.has_lost_host |= self.host.is_none() && !self.variables.is_empty();
+                Err(error)
+            }
+        }
     }
 
     /// An answer that comes too late is dropped before the next request.
     fn consult(&mut self, request: &Request, cell: &mut dyn Cell) -> Option<Reply> {
-        let host = ready(&mut self.host, "", cell).ok()?;
+        let host = self.ready("", cell).ok()?;
         host.send(request);
         let reply = evaluation::wait(host, cell);
         host.owes_reply = reply.is_none() && cell.is_interrupted();
@@ -89,20 +122,6 @@ impl Rust {
         match self.consult(&Request::Describe(path.to_owned()), cell)? {
             Reply::Description(text) => text,
             _ => None,
-        }
-    }
-}
-
-/// A host that can take `code`. One that is interrupted as it gets there goes on doing so.
-fn ready<'a>(slot: &'a mut Option<Host>, code: &str, cell: &mut dyn Cell) -> Result<&'a mut Host> {
-    let mut host = slot.take().map_or_else(Host::start, Ok)?;
-    let prepared = host.catch_up(cell).and_then(|()| host.prepare(code, cell));
-    cell.status(None);
-    match prepared {
-        Ok(()) => Ok(slot.insert(host)),
-        Err(error) => {
-            *slot = cell.is_interrupted().then_some(host);
-            Err(error)
         }
     }
 }

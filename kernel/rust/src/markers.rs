@@ -8,7 +8,7 @@ const LARGEST_CONTENT: usize = 64 << 20;
 
 pub const PANICKED: &str = "EVCXR_PANIC_NOTIFICATION";
 pub const FAILED: &str = "EVCXR_ERROR_OCCURRED";
-const CHANGED_TYPE: &str = "EVCXR_VARIABLE_CHANGED_TYPE:";
+pub const CHANGED_TYPE: &str = "EVCXR_VARIABLE_CHANGED_TYPE:";
 
 #[derive(Debug, PartialEq)]
 pub enum Part {

@@ -1,5 +1,6 @@
 //! A cell that lacks its `%%` line, and so would be taken for Rust.
 
+use super::literals;
 use clbook_language::cell;
 use clbook_language::lexer::{self, Token};
 use clbook_report::{Diagnostic, Result, Source, Span};
@@ -28,16 +29,17 @@ pub fn check(source: &Arc<Source>, directives: &[&str]) -> Result<()> {
     let has = |runs: &[&[&str]]| {
         runs.iter().any(|run| texts.windows(run.len()).any(|window| window == *run))
     };
-    let line_of = |token: &Token| Span::of_line(source, source.line_of(token.start));
-    let mut percent_lines = tokens[..first_string]
-        .iter()
-        .filter(|token| token.starts_line && token.text == "%")
-        .map(line_of);
+    let code = literals::blank(&source.text);
+    let mut percent_lines = (code.split('\n').zip(1..))
+        .filter(|(line, _)| line.trim_start().starts_with('%'))
+        .map(|(_, number)| Span::of_line(source, number));
     if let Some(line) = percent_lines.clone().find(|line| line.text().starts_with("%%")) {
         return Err(cell::not_a_directive(&line, directives));
     }
     let is_directive = |line: &Span| {
-        directives.iter().any(|name| line.text()[1..].starts_with(&format!("{name} ")))
+        lexer::tokens(&line.text()[1..])
+            .next()
+            .is_some_and(|word| word.start == 0 && directives.contains(&word.text))
     };
     let (language, magic) = match (has(&SYCL), has(&OPENCL), percent_lines.find(is_directive)) {
         (true, ..) => ("SYCL", "%%sycl"),
@@ -45,7 +47,7 @@ pub fn check(source: &Arc<Source>, directives: &[&str]) -> Result<()> {
         (_, _, Some(line)) => {
             return Err(Diagnostic::error("wrong-cell-type", "a Rust cell cannot hold a directive")
                 .at(line)
-                .help("give the directive a cell of its own; if the code above it is OpenCL C, make `%%opencl` the first line"));
+                .help("put the directive in a cell of its own, where it sees the buffers that `cl::buffer` made"));
         }
         _ => return Ok(()),
     };

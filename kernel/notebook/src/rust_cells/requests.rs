@@ -1,26 +1,28 @@
 //! The requests of the `cl` library.
 
 use crate::Bench;
+use crate::launch::layout;
 use crate::running::Running;
 use clbook_language::launch::{Argument, Launch};
 use clbook_language::lexer::{self, Kind};
-use clbook_language::{Buffer, Scalar, Struct, Type};
+use clbook_language::{Buffer, Scalar, Type};
 use clbook_report::{Diagnostic, Result, Span, words};
-use clbook_rust::Message;
+use clbook_rust::{Message, Types};
 use std::sync::Arc;
 
 pub fn serve(
     bench: &mut Bench,
+    types: &mut Types,
     verb: &str,
     mut fields: Message,
     at: &Option<Span>,
     running: &mut Running,
 ) -> Result<Vec<u8>> {
     if verb == "launch" {
-        return bench.launch(&launch(fields, at)?, running).map(|()| Vec::new());
+        return bench.launch(&launch(types, fields, at)?, running).map(|()| Vec::new());
     }
     let name = fields.text();
-    let (ty, bytes) = values(&mut fields)?;
+    let (ty, bytes) = (types.take(&mut fields)?, fields.bytes());
     if verb == "buffer" {
         return create(bench, name, ty, bytes, running).map(|()| Vec::new());
     }
@@ -65,31 +67,39 @@ fn create(
     bench.buffers.room_for(&name).check(bytes.len())?;
     let (element, columns) = match ty {
         Type::Array(element, columns) => (*element, Some(columns)),
-        // With the device's struct of the same name, `%show` can tell the members apart.
+        // With the device's struct of the same name, `%show` and `%expect` leave out the padding.
         Type::Struct(ref ours) => (
             bench
                 .type_named(&ours.name, running)
                 .ok()
-                .filter(|theirs| theirs.size() == ours.size)
+                .filter(|theirs| layout::compare(&ty, theirs).is_ok())
                 .unwrap_or(ty),
             None,
         ),
         ty => (ty, None),
     };
-    bench.buffers.put(Buffer { name, element, columns, bytes: Arc::new(bytes) });
+    bench.buffers.put(Buffer { name, element, columns, bytes: Arc::new(bytes), from_rust: true });
     Ok(())
 }
 
 /// Whether a buffer can be seen as values of a Rust type.
 fn check_view(buffer: &Buffer, view: &Type) -> Result<()> {
-    let lane = |ty: &Type| ty.leaves().first().map(|leaf| leaf.scalar.rust_name());
+    let lane =
+        |ty: &Type| layout::innermost(ty).leaves().first().map(|leaf| leaf.scalar.rust_name());
     let held = &buffer.element;
-    let suits = match (held, view) {
-        (Type::Struct(_), Type::Struct(_)) => held.size() == view.size(),
-        (_, Type::Struct(_)) | (Type::Struct(_), Type::Scalar(Scalar::UChar)) => true,
-        (Type::Struct(_), _) => false,
-        _ => lane(held) == lane(view),
+    let is_struct = |ty| matches!(layout::innermost(ty), Type::Struct(_));
+    let is_bytes = |ty| *layout::innermost(ty) == Type::Scalar(Scalar::UChar);
+    let suits = if is_struct(held) || is_struct(view) {
+        if held != view && !is_bytes(held) && !is_bytes(view) {
+            layout::compare_elements(view, held)?;
+        }
+        true
+    } else {
+        lane(held) == lane(view)
     };
+    // Otherwise each value would start at another place in an element, as `[f32; 3]` does in `float3`s.
+    let suits = suits
+        && (held.size().is_multiple_of(view.size()) || view.size().is_multiple_of(held.size()));
     if suits && buffer.bytes.len().is_multiple_of(view.size()) {
         return Ok(());
     }
@@ -111,53 +121,7 @@ fn check_view(buffer: &Buffer, view: &Type) -> Result<()> {
     Err(Diagnostic::error("argument-type", message).help(help))
 }
 
-fn values(fields: &mut Message) -> Result<(Type, Vec<u8>)> {
-    Ok((host_type(&fields.text(), fields.number())?, fields.bytes()))
-}
-
-/// `name` is as `std::any::type_name` gives it.
-fn host_type(name: &str, size: usize) -> Result<Type> {
-    let fixed = name.replace("size", "64");
-    if let Some(scalar) = Scalar::ALL.into_iter().find(|scalar| scalar.rust_name() == fixed) {
-        return Ok(Type::Scalar(scalar));
-    }
-    let array = name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.rsplit_once("; "));
-    if let Some((element, Ok(length @ 1..))) =
-        array.map(|(element, length)| (element, length.parse::<usize>()))
-    {
-        return Ok(match host_type(element, size / length)? {
-            Type::Scalar(lane) if length != 3 && Type::VECTOR_WIDTHS.contains(&length) => {
-                Type::Vector(lane, length)
-            }
-            element => Type::Array(element.into(), length),
-        });
-    }
-    if name.starts_with(['&', '*']) {
-        return Err(Diagnostic::error(
-            "host-pointer",
-            format!("`{name}` is an address on the host, which means nothing on the device"),
-        )
-        .help(
-            "pass a struct or a number itself, without `&`; put a slice's values in a `cl::buffer`",
-        ));
-    }
-    if size == 0
-        || !name.contains("::")
-        || name.starts_with(['(', '['])
-        || name.starts_with("core::")
-    {
-        return Err(Diagnostic::error(
-            "argument-type",
-            format!("the device has no type like Rust's `{name}`"),
-        )
-        .help("use a number such as `i32` or `f32`, an array of them, or a `#[repr(C)]` struct"));
-    }
-    let name =
-        name.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(name).to_owned();
-    Ok(Type::Struct(Arc::new(Struct { name, size, align: 1, is_union: false, fields: Vec::new() })))
-}
-
-fn launch(mut fields: Message, at: &Option<Span>) -> Result<Launch> {
+fn launch(types: &mut Types, mut fields: Message, at: &Option<Span>) -> Result<Launch> {
     let (kernel, global, local) =
         (fields.text(), work_size(&fields.text())?, work_size(&fields.text())?);
     let global = global.ok_or_else(|| {
@@ -170,7 +134,7 @@ fn launch(mut fields: Message, at: &Option<Span>) -> Result<Launch> {
         let argument = match fields.text().as_str() {
             "buffer" => Argument::Buffer(fields.text()),
             "local" => Argument::Local(fields.number()),
-            _ => values(&mut fields).map(|(ty, bytes)| Argument::Host(ty, bytes))?,
+            _ => Argument::Host(types.take(&mut fields)?, fields.bytes()),
         };
         arguments.push((argument, at.clone()));
     }

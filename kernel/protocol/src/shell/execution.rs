@@ -73,6 +73,8 @@ impl Frontend for Execution<'_> {
         }
         // An answer to a question that was interrupted must not answer this one.
         while self.links.answers.try_recv().is_ok() {}
+        // The question has a socket of its own, and would overtake the text that leads up to it.
+        self.links.iopub.flush();
         let question = InputRequest { prompt: prompt.to_owned(), password };
         self.links.stdin.send(self.request.child("input_request", question)).ok()?;
         while !self.links.interrupt.is_raised() {

@@ -1,23 +1,25 @@
 //! Whether a buffer's elements, or a Rust value, can stand for a parameter's type.
 
-use super::{Parameter, wrong};
-use clbook_language::{Buffer, Type};
+use super::{Parameter, layout, wrong};
+use clbook_language::{Buffer, Scalar, Type};
 use clbook_report::{Diagnostic, Result, words};
 
 pub fn check_elements(buffer: &Buffer, wanted: &Type, parameter: &Parameter) -> Result<()> {
     let (held, name, size) = (&buffer.element, &buffer.name, buffer.bytes.len());
+    layout::check_rows(buffer, wanted)?;
     let stands_for = match (held, wanted) {
         _ if held == wanted => return Ok(()),
+        (Type::Scalar(Scalar::UChar), Type::Struct(_)) => true,
+        (Type::Struct(_), Type::Vector(..)) if buffer.from_rust => {
+            return layout::compare(held, wanted);
+        }
+        (_, Type::Struct(_)) if buffer.from_rust => {
+            layout::compare_elements(held, wanted).map(|()| true)?
+        }
+        // Rust spells a `float3` and a `float4` alike.
+        (Type::Vector(ours, 4), Type::Vector(theirs, 3)) if buffer.from_rust => ours == theirs,
         (Type::Struct(ours), Type::Struct(theirs)) if ours.size != theirs.size => {
             return Err(struct_sizes(held, wanted));
-        }
-        (Type::Struct(ours), Type::Struct(theirs))
-            if ours.name == theirs.name && !ours.fields.is_empty() =>
-        {
-            return Err(wrong(format!(
-                "`{name}` was made for an earlier definition of `{wanted}`"
-            ))
-            .help(format!("make `{name}` again")));
         }
         (Type::Scalar(ours), Type::Vector(theirs, _)) => ours == theirs,
         (_, Type::Array(row, _)) => return check_elements(buffer, row, parameter),
@@ -57,9 +59,12 @@ pub fn check_elements(buffer: &Buffer, wanted: &Type, parameter: &Parameter) -> 
 }
 
 fn struct_sizes(ours: &Type, theirs: &Type) -> Diagnostic {
-    wrong(format!("`{ours}` has {} bytes here, but the kernel's `{theirs}` has {} on the device", ours.size(), theirs.size()))
-        .because("the device aligns each vector to its own size, and a 3-vector takes the room of four")
-        .help(format!("`%layout {theirs}` shows every offset: give the Rust struct `#[repr(C)]` and the same padding"))
+    wrong(format!(
+        "`{ours}` has {} bytes here, but the kernel's `{theirs}` has {} on the device",
+        ours.size(),
+        theirs.size()
+    ))
+    .help(format!("make the buffer again, of the kernel's `{theirs}`"))
 }
 
 /// A Rust number takes the parameter's type if it fits, as a number in a directive does.
@@ -73,10 +78,9 @@ pub fn convert(
     let refusal =
         || wrong(format!("`{}` cannot take a value of type `{given}`", parameter.declaration));
     match (given, wanted) {
-        (Type::Struct(_), Type::Struct(_) | Type::Vector(..)) if given.size() == wanted.size() => {
-            return Ok(bytes.to_vec());
+        (Type::Struct(_), Type::Struct(_) | Type::Vector(..)) => {
+            return layout::compare(given, wanted).map(|()| bytes.to_vec());
         }
-        (Type::Struct(_), Type::Struct(_)) => return Err(struct_sizes(given, wanted)),
         (Type::Struct(_), _) | (_, Type::Struct(_)) => {
             return Err(refusal().help(parameter.how_to_pass()));
         }
