@@ -189,14 +189,16 @@ def test_c_needs_only_what_the_installer_installs(kernel, tmp_path):
     used = {path for path in used if path.suffix != ".c"}
     # The loader is the machine's own, if it has one.
     loaders = {path for path in used if path.name == "libOpenCL.so.1"}
-    assert loaders and "cl.h" in {path.name for path in used}
+    assert loaders
+    assert "cl.h" in {path.name for path in used}
     assert (used - loaders | {Path("/usr/bin/make")}) - files_of_a_fresh_install() == set()
 
 
 def test_rust_links_no_opencl_library(kernel, tmp_path):
     kernel.ok(f"{LAUNCHES['scalars']}\n%export {tmp_path} as rust")
     command = output(["cargo", "rustc", "--quiet", "--", "--print", "link-args"], tmp_path)
-    assert '"-lc"' in command and "-lOpenCL" not in command
+    assert '"-lc"' in command
+    assert "-lOpenCL" not in command
 
 
 def test_nothing_is_overwritten_unasked(kernel, tmp_path):

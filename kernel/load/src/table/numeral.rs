@@ -74,6 +74,6 @@ pub fn is_failed_value(cell: &str) -> bool {
         || missing.iter().any(|word| word.eq_ignore_ascii_case(cell))
         || !is_unit
             && cell.starts_with(|c: char| {
-                c.is_ascii_digit() || "+.$€£(".contains(c) || MINUSES.contains(&c)
+                c.is_numeric() || "+.$€£(".contains(c) || MINUSES.contains(&c)
             })
 }

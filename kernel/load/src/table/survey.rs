@@ -127,7 +127,7 @@ impl<'a> Table<'a> {
         }
         let top = self.headings().last().unwrap_or(self.first).number;
         let end = self.body().last().unwrap_or(self.first).number;
-        let is_gap = |row: &Row| (top..end).contains(&row.number) || row.text.contains('"');
+        let is_gap = |row: &Row| row.number > top && (row.number < end || row.text.contains('"'));
         let Some(gap) = self.sheet.rows().find(|row| row.is_blank() && is_gap(row)) else {
             return Ok(());
         };

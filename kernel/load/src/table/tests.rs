@@ -198,6 +198,8 @@ fn a_gap_in_a_single_column_may_be_a_missing_value() {
     for text in ["1\n\n3", "1\r\n \r\n3", "v\n\n3", "1,\n,\n3,", "1\n\"\"", "1\n\n2\n\n3"] {
         refuses(text, "float", LINE, "row 2: the row is empty");
     }
+    gives("Title\n\"\"\nv\n1", "float", LINE, &[1.]);
+    refuses("v\n１２\n3", "float", LINE, "row 2, column 1");
     refuses("1\n\n3", "float", length(3), "row 2: the row is empty");
     assert_eq!(gives("1\n\n3", "float", length(2), &[1., 3.]), "skipped 1 empty row");
     assert_eq!(gives("1\r\r\n3\r\r\n", "float", LINE, &[1., 3.]), "");
