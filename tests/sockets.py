@@ -25,8 +25,8 @@ def sockets(kernel_id: str) -> tuple[list[Any], set[Path]]:
 
 def private_folder(kernel_id: str) -> Path:
     """The folder of a kernel's five sockets, which only its owner may enter."""
-    tcp, paths = sockets(kernel_id)
-    assert (tcp, len(paths)) == ([], 5)
+    _, paths = sockets(kernel_id)
+    assert len(paths) == 5, paths
     (folder,) = {path.parent for path in paths}
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
     return folder
@@ -43,6 +43,8 @@ def use_private_kernels(server: Server) -> set[Path]:
             learner.reconnect()
             assert learner.run("%launch signed_by() global=1").ename == "unknown-name"
             assert private_folder(Path(learner.kernel).name) == folder
+            tcp, _ = sockets(Path(learner.kernel).name)
+            assert tcp == []
             return folder
 
     with ThreadPoolExecutor() as pool:
