@@ -62,7 +62,7 @@ def assigned_cells(job: Any) -> list[tuple[dict[str, Any], NotebookNode]]:
             role |= {kind: cell.name in names for kind, names in kinds.items()}
             if cell.name in points:
                 role["points"] = points[cell.name]
-            new = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell
+            new: Any = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell
             assigned.append((role, new(cell.source)))
         return assigned
 
@@ -74,7 +74,8 @@ class CheckedExecute(Execute):  # type: ignore[misc]
 
     def preprocess(self, nb: NotebookNode, resources: Any = None, km: Any = None) -> Any:
         # Why each test that is left for the teacher was, by its name.
-        self.unproved = resources["unproved"] = {}
+        self.unproved: dict[str, str] = {}
+        resources["unproved"] = self.unproved
         # What went wrong in the learner's cells of this question.
         self.doubt: str | None = None
         self.follows_a_test = False
