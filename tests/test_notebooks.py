@@ -1,29 +1,26 @@
 """The shipped notebooks run from top to bottom in Jupyter's own runner."""
 
-import shutil
-import subprocess
-import sys
+import json
 
-import nbformat
 import pytest
 
-from client import ROOT, TIMEOUT
-from course import marked
+from client import ROOT
+from course import RELEASED, execute, marked
 
+
+def what_runs(path):
+    notebook = json.loads(path.read_text())
+    cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    return notebook["metadata"], [(cell["source"], cell["metadata"].get("tags")) for cell in cells]
+
+
+# test_promises.py runs these, with the same assertions and more.
+RUN_ELSEWHERE = [what_runs(path) for path in RELEASED.glob("notebooks/[0-9]*.ipynb")]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
-@pytest.mark.parametrize("source", marked(NOTEBOOKS))
+@pytest.mark.parametrize(
+    "source", marked(path for path in NOTEBOOKS if what_runs(path) not in RUN_ELSEWHERE)
+)
 def test_jupyter_execute(source, tmp_path):
-    path = shutil.copy(source, tmp_path)
-    command = [sys.executable, "-m", "jupyter", "execute", "--inplace", f"--timeout={TIMEOUT}"]
-    done = subprocess.run([*command, path], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-
-    notebook = nbformat.read(path, as_version=4)
-    nbformat.validate(notebook)
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    assert cells
-    for cell in cells:
-        failed = any(output.output_type == "error" for output in cell.outputs)
-        assert failed == ("raises-exception" in cell.metadata.get("tags", [])), cell.source
+    assert execute(source, tmp_path)
