@@ -72,15 +72,14 @@ pub fn compare_elements(ours: &Type, theirs: &Type) -> Result<()> {
     compare(&run(ours, theirs.size()), &run(theirs, ours.size()))
 }
 
-/// Refuses a 2-D buffer whose rows would each start somewhere else in an element of the kernel's.
+/// Refuses Rust's rows if each would start somewhere else in an element of the kernel's. The rows
+/// of a `%buffer` are only a shape, and lesson 11 relies on that.
 pub fn check_rows(buffer: &Buffer, wanted: &Type) -> Result<()> {
     let (Some(columns), name) = (buffer.columns, &buffer.name) else { return Ok(()) };
     let row = columns * buffer.element.size();
     let help = match (&buffer.element, wanted) {
-        _ if row.is_multiple_of(wanted.size()) => return Ok(()),
-        (Type::Scalar(lane), Type::Vector(_, n))
-            if *n == 3 || (buffer.from_rust && columns == 3) =>
-        {
+        _ if !buffer.from_rust || row.is_multiple_of(wanted.size()) => return Ok(()),
+        (Type::Scalar(lane), Type::Vector(_, n)) if *n == 3 || columns == 3 => {
             format!(
                 "give each row {} numbers; for packed triples, take a `{} *` and use `vload3`",
                 n.next_power_of_two(),
@@ -88,7 +87,7 @@ pub fn check_rows(buffer: &Buffer, wanted: &Type) -> Result<()> {
             )
         }
         (Type::Scalar(lane), Type::Struct(_))
-            if buffer.from_rust && wanted.leaf_count() * lane.size() < wanted.size() =>
+            if wanted.leaf_count() * lane.size() < wanted.size() =>
         {
             format!("`%layout {wanted}` shows its padding: give each row the same")
         }
