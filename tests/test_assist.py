@@ -52,6 +52,23 @@ def test_completion(kernel, code, rest):
 
 
 @pytest.mark.parametrize(
+    ("typed", "rests"),
+    [
+        ('%buffer float a[][] = load("ph', ["ases.CSV", "oto é.png", "ysics/"]),
+        ("%%opencl\nkernel void k() {}\n%expect a == load( 'physics/", ["mass.npy"]),
+        ('%buffer float a[] = load("./physics/.', ["hidden.npy"]),
+        ('%buffer float a[] = load("nowhere/', []),
+    ],
+)
+def test_load_completes_the_names_of_data_files(kernel, typed, rests):
+    (kernel.cwd / "physics").mkdir(exist_ok=True)
+    for name in ("photo é.png", "phases.CSV", "phone.ipynb", "physics/mass.npy"):
+        (kernel.cwd / name).touch()
+    (kernel.cwd / "physics/.hidden.npy").touch()
+    assert completed(kernel, f'{typed}‸")') == [f'{typed}{rest}")' for rest in rests]
+
+
+@pytest.mark.parametrize(
     ("code", "words"),
     [
         ("%%opencl\n/* 😀 */ get_glo‸bal_id(0)", "size_t get_global_id(uint dimension)"),

@@ -234,6 +234,28 @@ def test_tab_offers_names_and_not_the_rest_of_the_cell(open_notebook):
     keyboard.press("Escape")
 
 
+@pytest.mark.parametrize(
+    ("typed", "offers"),
+    [
+        ("%launch k(a) gl", ["global="]),
+        ("%time k(\na) global=4 lo", ["local="]),
+        ('%buffer float a[] = load("ph', ["photo.png"]),
+    ],
+    ids=["global", "continued", "file"],
+)
+def test_tab_in_a_directive_offers_only_what_can_stand_there(server, open_notebook, typed, offers):
+    (server.root / "photo.png").touch()
+    program = 'kernel void k(global int *a) { local long lots; printf("phase"); }'
+    notebook = open_notebook("%who", f"%%opencl\n{program}\n{typed}")
+    notebook.command("notebook:run-cell")
+    expect(notebook.code_cells.first.locator(".jp-InputPrompt")).to_have_text("[1]:")
+    keyboard = edit(notebook, 1)
+    keyboard.press("Tab")
+    expect(notebook.page.locator(".jp-Completer:visible .jp-Completer-match")).to_have_text(offers)
+    keyboard.press("Enter")
+    assert source_of(notebook).endswith(typed[:-2] + offers[0])
+
+
 def test_install_and_uninstall_touch_only_their_own_files(tmp_path):
     def run(command):
         subprocess.run([BINARY, command, "--prefix", tmp_path], check=True)

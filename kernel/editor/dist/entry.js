@@ -122,14 +122,7 @@
     return {
       name: kind,
       mergeTokens: false,
-      startState: () => ({
-        line: "code",
-        open: null,
-        previous: "",
-        midLine: false,
-        depth: 0,
-        directiveDepth: 0
-      }),
+      startState,
       token: (stream, state) => token(kind, stream, state),
       indent(state, text, context) {
         if (state.open) return null;
@@ -141,6 +134,20 @@
         indentOnInput: /^\s*\}$/
       }
     };
+  }
+  function endsInDirective(kind, lines) {
+    const state = startState();
+    for (const stream of lines) {
+      if (stream.eol()) beginLine(state);
+      while (!stream.eol()) {
+        token(kind, stream, state);
+        stream.start = stream.pos;
+      }
+    }
+    return state.line === "directive" || state.line === "magic";
+  }
+  function startState() {
+    return { line: "code", open: null, previous: "", midLine: false, depth: 0, directiveDepth: 0 };
   }
   function token(kind, stream, state) {
     if (stream.sol()) beginLine(state);
@@ -233,6 +240,22 @@
     return OPENCL.constant.test(name) ? "propertyName" : "plain";
   }
 
+  // src/completion.ts
+  function createCompletion(host) {
+    const ownWords = /* @__PURE__ */ new WeakMap();
+    function isInDirective({ state }) {
+      const kind = kindOf(state.doc.iterLines());
+      const lines = state.sliceDoc(0, state.selection.main.head).split("\n");
+      const streams = lines.map((line) => new host.language.StringStream(line, state.tabSize, 1));
+      return kind !== "rust" && endsInDirective(kind, streams);
+    }
+    return (editor, on) => {
+      const all = ownWords.get(editor) ?? editor.getTokens.bind(editor);
+      ownWords.set(editor, all);
+      editor.getTokens = () => on && isInDirective(editor.editor) ? [] : all();
+    };
+  }
+
   // src/highlighter.ts
   function createHighlighter(host) {
     const { Compartment, EditorState, StateEffect } = host.state;
@@ -284,20 +307,24 @@
       autoStart: true,
       requires: [host.notebook.INotebookTracker],
       activate(_application, notebooks) {
-        const highlight = createHighlighter(host);
-        notebooks.forEach((panel) => void follow(panel, highlight));
-        notebooks.widgetAdded.connect((_, panel) => void follow(panel, highlight));
+        const [highlight, complete] = [createHighlighter(host), createCompletion(host)];
+        const adapt = (editor, isOurs) => {
+          highlight(editor.editor, isOurs);
+          complete(editor, isOurs);
+        };
+        notebooks.forEach((panel) => void follow(panel, adapt));
+        notebooks.widgetAdded.connect((_, panel) => void follow(panel, adapt));
       }
     };
   }
-  async function follow(panel, highlight) {
+  async function follow(panel, adapt) {
     const { model, ready } = panel.context;
     const update = () => {
       if (panel.isDisposed) return;
       for (const cell of panel.content.widgets) {
         void cell.ready.then(() => {
           if (cell.isDisposed || cell.model.type !== "code" || !cell.editor) return;
-          highlight(cell.editor.editor, model.getMetadata("kernelspec")?.name === "clbook");
+          adapt(cell.editor, model.getMetadata("kernelspec")?.name === "clbook");
         });
       }
     };

@@ -59,6 +59,12 @@ export interface Cell {
   model: { type: string };
   /** A cell gets its editor only when it is first drawn. */
   ready: Promise<void>;
-  editor: { editor: EditorView } | null;
+  editor: Editor | null;
   isDisposed: boolean;
+}
+
+export interface Editor {
+  editor: EditorView;
+  /** The words of the cell, which Tab offers beside the kernel's answers. */
+  getTokens(): unknown[];
 }

@@ -45,14 +45,7 @@ export function parser(kind: Exclude<Kind, "rust">): StreamParser<State> {
   return {
     name: kind,
     mergeTokens: false,
-    startState: () => ({
-      line: "code",
-      open: null,
-      previous: "",
-      midLine: false,
-      depth: 0,
-      directiveDepth: 0,
-    }),
+    startState,
     token: (stream, state) => token(kind, stream, state),
     indent(state, text, context) {
       if (state.open) return null;
@@ -64,6 +57,23 @@ export function parser(kind: Exclude<Kind, "rust">): StreamParser<State> {
       indentOnInput: /^\s*\}$/,
     },
   };
+}
+
+/** Whether the last of some lines ends inside a directive, or is the cell's `%%` line. */
+export function endsInDirective(kind: Exclude<Kind, "rust">, lines: Iterable<StringStream>): boolean {
+  const state = startState();
+  for (const stream of lines) {
+    if (stream.eol()) beginLine(state);
+    while (!stream.eol()) {
+      token(kind, stream, state);
+      stream.start = stream.pos;
+    }
+  }
+  return state.line === "directive" || state.line === "magic";
+}
+
+function startState(): State {
+  return { line: "code", open: null, previous: "", midLine: false, depth: 0, directiveDepth: 0 };
 }
 
 function token(kind: Kind, stream: StringStream, state: State): Style {

@@ -7,6 +7,7 @@ mod catalogue;
 mod cursor;
 mod declared;
 mod directive;
+mod files;
 mod program;
 mod rust;
 
@@ -137,7 +138,7 @@ fn offer(known: Known, cursor: &Cursor) -> Option<Offer> {
             return Some(offer);
         }
         if let Some(line) = Line::at(cursor) {
-            return line.offer(known, cursor);
+            return files::offer(cursor).or_else(|| line.offer(known, cursor));
         }
     }
     match dialect {
