@@ -1,18 +1,22 @@
 //! A build log as diagnostics at the cell's own lines.
 
 mod advice;
+mod built_ins;
+mod keywords;
 pub mod log;
+mod slips;
 
 use crate::{Known, Subject, driver_error};
 use clbook_device::Build;
 use clbook_language::{cell, lexer};
 use clbook_report::{Diagnostic, Severity, Span, words};
-use clbook_source::Space;
+use clbook_source::{Place, Space};
 use log::Entry;
 
 const MOST_SHOWN: usize = 5;
 
-pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnostic> {
+/// A failed build's errors, or another's warnings.
+fn complaints(build: &Build) -> Vec<Entry> {
     let mut entries = log::parse(&build.log);
     let severity = if build.kernels.is_err() { Severity::Error } else { Severity::Warning };
     // NVIDIA only warns of a call to an unknown function, and then fails to link it.
@@ -22,14 +26,25 @@ pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnost
     entries.retain(|entry| {
         entry.severity == severity && (entry.is_in_program() || severity == Severity::Error)
     });
+    entries
+}
+
+/// A missing bracket or a misspelt keyword in a program that failed to build.
+pub fn slip(subject: &Subject, build: &Build, known: &Known) -> Option<Diagnostic> {
+    let errors = complaints(build);
+    let directive = errors.first().and_then(|first| stray_directive(subject, first, known));
+    directive.or_else(|| slips::find(subject, &errors))
+}
+
+pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnostic> {
     let mut found: Vec<Diagnostic> = Vec::new();
-    for entry in &entries {
+    for entry in &complaints(build) {
         let diagnostic = translate(subject, entry, known);
         if !found.iter().any(|earlier| follows(earlier, &diagnostic, entry)) {
             found.push(diagnostic);
         }
         // After a slip in the grammar, the compiler is guessing.
-        if found.len() == MOST_SHOWN || (severity == Severity::Error && entry.is_syntax()) {
+        if found.len() == MOST_SHOWN || (entry.severity == Severity::Error && entry.is_syntax()) {
             break;
         }
     }
@@ -54,25 +69,35 @@ pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnost
 }
 
 fn translate(subject: &Subject, entry: &Entry, known: &Known) -> Diagnostic {
-    let span = entry
-        .is_in_program()
-        .then(|| subject.span(&subject.unit.place_at(entry.line, entry.column)));
-    let line = span.as_ref().map(|span| Span::of_line(&span.source, span.line()));
-    let looks_like_directive = |line: &Span| {
-        line.text()
-            .strip_prefix('%')
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_alphabetic() || c == '%'))
-            || line
-                .text()
-                .strip_prefix("% ")
-                .is_some_and(|rest| known.directives.iter().any(|name| rest.starts_with(name)))
-    };
-    if let Some(line) = line.filter(|line| entry.is_syntax() && looks_like_directive(line)) {
-        return cell::not_a_directive(&line, known.directives);
+    if let Some(directive) = stray_directive(subject, entry, known) {
+        return directive;
     }
-    let code = if entry.severity == Severity::Error { "compile-error" } else { "compile-warning" };
+    let (at, is_error) = (place(subject, entry), entry.severity == Severity::Error);
+    if is_error && let Some(clash) = built_ins::clash(subject, entry, &at) {
+        return clash;
+    }
+    let code = if is_error { "compile-error" } else { "compile-warning" };
+    let span = entry.is_in_program().then(|| subject.span(&at));
     let plain = Diagnostic::new(entry.severity, code, &entry.message).at(span);
     advice::improve(plain, subject, entry, known)
+}
+
+/// An error at the end of the text belongs to the last of the C, not to the directives below it.
+fn place(subject: &Subject, entry: &Entry) -> Place {
+    let (at, end) =
+        (subject.unit.place_at(entry.line, entry.column), subject.unit.text().trim_end().len());
+    if at.start > end { end..end } else { at }
+}
+
+/// A line that was meant for a directive, and that the compiler was given as C.
+fn stray_directive(subject: &Subject, entry: &Entry, known: &Known) -> Option<Diagnostic> {
+    let line = subject.unit.place_at(entry.line, 0);
+    let rest = subject.unit.text()[line.clone()].strip_prefix('%')?;
+    let is_meant = rest.starts_with(|c: char| c.is_alphabetic() || c == '%')
+        || known.directives.iter().any(|name| rest.trim_start().starts_with(name));
+    let at = subject.span(&line);
+    (is_meant && entry.is_in_program() && entry.is_syntax())
+        .then(|| cell::not_a_directive(&Span::of_line(&at.source, at.line()), known.directives))
 }
 
 /// Whether a diagnostic only repeats an earlier one, or comes of it.

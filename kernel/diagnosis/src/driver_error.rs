@@ -26,7 +26,7 @@ fn meaning(name: &str) -> (&'static str, &'static str, &'static str) {
         | "INVALID_IMAGE_SIZE" => (
             "limit-exceeded",
             "there is no room for a buffer of this size",
-            "use smaller buffers; `%who` lists them, and `%reset` frees them",
+            "use smaller buffers; `%who` lists them, and `%buffer char NAME[1]` frees the one of that name",
         ),
         "OUT_OF_RESOURCES" => (
             "limit-exceeded",

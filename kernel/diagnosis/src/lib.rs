@@ -32,8 +32,8 @@ pub struct Known<'a> {
 }
 
 impl Subject {
-    pub fn new(unit: Unit, defines: &[String]) -> Result<Subject> {
-        Ok(Subject { model: Model::new(&unit, defines)?, unit })
+    pub fn new(unit: Unit) -> Result<Subject> {
+        Ok(Subject { model: Model::new(&unit)?, unit })
     }
 
     pub fn span(&self, place: &Place) -> Span {
@@ -65,6 +65,10 @@ impl Subject {
         // Code in another language upsets a compiler so much that its errors only mislead.
         if !foreign.is_empty() {
             return foreign;
+        }
+        // So does a slip, and it misleads the lints too.
+        if failed && let Some(slip) = compiler::slip(self, build, known) {
+            return vec![slip];
         }
         let (mut found, mut compiled) = (self.lint(), compiler::diagnose(self, build, known));
         // A later stage, which knows no lines, refuses a printf on NVIDIA, and recursion on others.

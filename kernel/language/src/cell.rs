@@ -6,6 +6,9 @@ use clbook_report::{Diagnostic, Result, Source, Span, words};
 use std::ops::Range;
 use std::sync::Arc;
 
+/// The directive that erases the notebook's state, and so is never offered as a guess.
+pub const ERASING: &str = "reset";
+
 #[derive(Debug, PartialEq)]
 pub enum Cell {
     Program { options: Vec<String>, body: Body },
@@ -91,11 +94,19 @@ pub fn not_a_directive(line: &Span, known: &[&str]) -> Diagnostic {
                 "for OpenCL C, make `%%opencl` the cell's first line; Rust needs a cell of its own",
             );
     };
-    let word = lexer::tokens(word).next().map_or("", |token| token.text);
-    let near = words::nearest(word, known.iter().copied().chain(["%opencl", "%sycl"]));
+    let first = lexer::tokens(word).next();
+    let word = first.map_or("", |token| token.text);
+    let guesses = || known.iter().copied().filter(|name| *name != ERASING);
+    // A right name comes here when a blank parts it from its sign.
+    let near = guesses()
+        .find(|name| *name == word)
+        .or_else(|| words::nearest(word, guesses().chain(["%opencl", "%sycl"])));
     let help =
         near.map_or("`%help` lists the directives".to_owned(), |n| format!("did you mean `%{n}`?"));
-    let name = words::clip(line.text().split_whitespace().next().unwrap_or_default(), 40);
+    let from = first.map_or(0, |token| 1 + token.start);
+    let end =
+        line.text()[from..].find(char::is_whitespace).map_or(line.text().len(), |at| from + at);
+    let name = words::clip(&line.text()[..end], 40);
     Diagnostic::error("unknown-name", format!("there is no directive named `{name}`"))
         .at(line.clone())
         .help(help)
@@ -148,19 +159,31 @@ fn body(source: &Arc<Source>, from: usize, known: &[&str]) -> Body {
     Body { code: blank(&text, directives.iter().map(|d| d.range.clone())), directives }
 }
 
-/// A directive ends with its line, or with the later line that closes its brackets.
+/// A directive ends with its line, or with the later line that closes its brackets. The rows of a
+/// list that lacks a bracket are still its own, so that they are not blamed for being bad C.
 fn extent(tokens: &[Token]) -> usize {
-    let (mut depth, mut first_end) = (0, None);
-    for (i, token) in tokens.iter().enumerate() {
-        depth += token.nesting();
-        if tokens.get(i + 1).is_none_or(|next| next.starts_line) {
-            if depth <= 0 {
-                return token.end();
+    let nesting = |line: &[Token]| line.iter().map(Token::nesting).sum::<isize>();
+    let mut lines = tokens.chunk_by(|_, next| !next.starts_line).peekable();
+    let (mut depth, mut unclosed_end, mut lacks_opener) = (0, None, false);
+    while let Some(line) = lines.next() {
+        let last = line[line.len() - 1];
+        depth += nesting(line);
+        let dangles = matches!(last.text, "," | "=" | "==") || last.nesting() > 0;
+        let goes_on = lines.peek().is_some_and(|next| match next[0].text {
+            "#" => false,
+            _ if next[0].nesting() < 0 => depth > 0 || depth == 0 && lacks_opener,
+            _ if next[0].kind == Kind::Name => {
+                dangles && (depth > 0 || nesting(next) < 0 || next[next.len() - 1].text == ",")
             }
-            first_end.get_or_insert(token.end());
+            _ => dangles,
+        });
+        if !goes_on && depth <= 0 {
+            return last.end();
         }
+        lacks_opener |= depth <= 0;
+        unclosed_end = unclosed_end.or((!goes_on).then_some(last.end()));
     }
-    first_end.unwrap_or_default()
+    unclosed_end.unwrap_or_default()
 }
 
 fn blank(text: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> String {

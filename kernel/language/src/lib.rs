@@ -1,5 +1,6 @@
 //! The cell language: what a cell is, the words of a directive, values, and their types.
 
+pub mod brackets;
 pub mod cell;
 mod fill;
 pub mod launch;

@@ -1,7 +1,7 @@
 //! A cursor over the words of one directive.
 
 use crate::lexer::{self, Kind, Token};
-use crate::{Number, limits, typographic};
+use crate::{Number, brackets, limits, typographic};
 use clbook_report::{Diagnostic, Result, Source, Span, words};
 use std::ops::Range;
 use std::sync::Arc;
@@ -147,9 +147,23 @@ impl<'a> Parser<'a> {
         if let Some(slip) = typographic(&self.here()) {
             return slip;
         }
+        if let Some(slip) = self.unpaired() {
+            return slip;
+        }
         let found =
             if self.at_end() { "the line ends".to_owned() } else { format!("found `{found}`") };
         self.error(format!("expected {what}, but {found}"), self.here())
+    }
+
+    /// Reading may fail far from a missing bracket: at the end, or on a later line.
+    fn unpaired(&self) -> Option<Diagnostic> {
+        let (here, span) = (self.here(), |range| Span::new(self.source, range));
+        if !self.at_end() && here.line() == self.source.line_of(self.range.start) {
+            return None;
+        }
+        let mut slip = brackets::unpaired(&self.source.text, &self.tokens, None, span)?;
+        slip.code = "directive-syntax";
+        (slip.line() <= Some(here.line())).then_some(slip)
     }
 
     pub fn error(&self, message: String, at: Span) -> Diagnostic {

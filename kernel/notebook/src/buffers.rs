@@ -28,7 +28,12 @@ impl Buffers {
 
     pub fn room_for(&self, name: &str) -> Room {
         let others = self.all().filter(|buffer| buffer.name != name);
-        Room { name: name.to_owned(), others: others.map(|buffer| buffer.bytes.len()).sum() }
+        let sizes = Vec::from_iter(others.map(|buffer| (buffer.bytes.len(), &buffer.name)));
+        Room {
+            name: name.to_owned(),
+            others: sizes.iter().map(|(size, _)| size).sum(),
+            largest: sizes.iter().max().map(|(_, name)| name.to_string()),
+        }
     }
 
     pub fn put(&mut self, buffer: Buffer) {
@@ -40,6 +45,7 @@ impl Buffers {
 pub struct Room {
     name: String,
     others: usize,
+    largest: Option<String>,
 }
 
 impl Room {
@@ -53,6 +59,12 @@ impl Room {
         if size.saturating_add(self.others) <= SETTINGS.buffer_bytes {
             return heavy::check_memory(&format!("`{name}`"), size);
         }
+        let help = match self.largest.as_ref().filter(|_| size <= SETTINGS.buffer_bytes) {
+            Some(largest) => format!(
+                "make it smaller, or free a buffer that you no longer need, as `%buffer char {largest}[1]` does; `%who` lists them"
+            ),
+            None => "make it smaller".to_owned(),
+        };
         let [size, others, most] =
             [size, self.others, SETTINGS.buffer_bytes].map(|bytes| words::bytes(bytes as u64));
         Err(Diagnostic::error(
@@ -60,6 +72,6 @@ impl Room {
             format!("`{name}` would take {size}, and all buffers together may take {most}"),
         )
         .because(format!("the other buffers take {others}; {BUFFER_MIB} sets the limit"))
-        .help("make it smaller; `%who` lists the buffers, and `%reset` frees them"))
+        .help(help))
     }
 }

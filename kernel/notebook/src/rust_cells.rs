@@ -3,6 +3,7 @@
 mod literals;
 pub mod mistaken;
 mod requests;
+mod slips;
 mod spelling;
 
 use crate::running::Running;
@@ -21,7 +22,7 @@ pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running)
     limits::check_source_nesting(source)?;
     let mut cell = RustCell { bench: &mut notebook.bench, running, types: Types::default() };
     let errors = notebook.rust.evaluate(source, &mut cell);
-    running.report_all(errors)
+    running.report_all(slips::find(source, &errors).map_or(errors, |slip| vec![slip]))
 }
 
 struct RustCell<'a, 'r> {

@@ -1,15 +1,27 @@
 //! Small pieces of English that many messages share.
 
-/// The known name that a misspelt one most likely stands for.
+/// The known name that a misspelt one most likely stands for, which is never that name itself.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = clip(name, 200).to_lowercase();
-    let allowed = name.chars().count().div_ceil(3);
+    let typed = clip(name, 200).to_lowercase();
+    let allowed = typed.chars().count().div_ceil(3);
+    // Swapped and doubled letters are the commonest slips, and they bring in no other letter.
+    let strange = |a: &str, b: &str| a.chars().filter(|letter| !b.contains(*letter)).count();
     known
         .into_iter()
-        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
+        .filter(|candidate| *candidate != name)
+        .filter_map(|candidate| {
+            let lower = candidate.to_lowercase();
+            let distance =
+                Some(strsim::osa_distance(&typed, &lower)).filter(|it| *it <= allowed)?;
+            Some((distance, strange(&typed, &lower), strange(&lower, &typed), candidate))
+        })
         .min()
-        .map(|(_, candidate)| candidate)
+        .map(|(.., candidate)| candidate)
+}
+
+/// Whether one letter is wrong, added or left out, or two are swapped, and no more.
+pub fn differ_by_a_slip(typed: &str, meant: &str) -> bool {
+    strsim::osa_distance(&clip(typed, 200).to_lowercase(), &meant.to_lowercase()) <= 1
 }
 
 /// `12,345`.
@@ -66,6 +78,8 @@ mod tests {
         assert_eq!(nearest("lanuch", ["launch", "layout"]), Some("launch"));
         assert_eq!(nearest("SHOW", ["show", "who"]), Some("show"));
         assert_eq!(nearest("matplotlib", ["launch", "layout"]), None);
+        assert_eq!(nearest("show", ["show"]), None);
+        assert_eq!(nearest("floa4t", ["float", "float4"]), Some("float4"));
     }
 
     #[test]

@@ -44,6 +44,9 @@ pub enum CType {
     Record(usize),
     /// An image or a sampler, by name.
     Opaque(&'static str),
+    /// A name that the program does not define: the driver's, as `event_t` is, or a slip. It says
+    /// how a declaration is spelt, and no more, so a value of it is `Unknown`.
+    Foreign(Arc<str>),
     #[default]
     Unknown,
 }
@@ -96,6 +99,16 @@ impl CType {
             }
             _ => (self, Some(1)),
         }
+    }
+
+    /// The type under all of its pointers and dimensions.
+    pub fn innermost(&self) -> &CType {
+        std::iter::successors(Some(self), |ty| ty.target()).last().unwrap_or(self)
+    }
+
+    /// Whether anything is known of it but its name.
+    pub fn is_known(&self) -> bool {
+        !matches!(self, CType::Foreign(_) | CType::Unknown)
     }
 
     /// The result of arithmetic on two values.

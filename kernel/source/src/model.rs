@@ -152,8 +152,8 @@ pub fn closure<T: Clone + Eq + Hash, I: IntoIterator<Item = T>>(
 
 impl Model {
     /// Fails only where a limit is exceeded. A program with syntax errors gets a partial model.
-    pub fn new(unit: &Unit, defines: &[String]) -> Result<Model> {
-        let (words, includes) = crate::preprocess::preprocess(unit, defines)?;
+    pub fn new(unit: &Unit) -> Result<Model> {
+        let (words, includes) = crate::preprocess::preprocess(unit)?;
         Ok(Model { includes, ..crate::parse::parse(unit, words)? })
     }
 
@@ -161,11 +161,31 @@ impl Model {
         self.function_names.get(name).copied()
     }
 
+    /// The program's function that a call means. One that shares a built-in's name may leave the
+    /// call to the built-in, as a kernel `dot` does with `dot(u, v)`.
+    pub fn callee(&self, call: &Call) -> Option<usize> {
+        self.function(&call.name).filter(|&function| self.takes(function, &call.arguments))
+    }
+
+    /// False only if the arguments plainly do not suit the function.
+    pub(crate) fn takes(&self, function: usize, arguments: &[Expression]) -> bool {
+        let parameters = &self.functions[function].parameters;
+        let suits = |(&parameter, argument): (&usize, &Expression)| match (
+            &self.variables[parameter].ty,
+            &argument.ty,
+        ) {
+            (wanted, given) if !wanted.is_known() || !given.is_known() => true,
+            (CType::Pointer(..), given) => given.target().is_some() || argument.constant.is_some(),
+            (wanted @ CType::Record(_), given)
+            | (wanted, given @ (CType::Record(_) | CType::Vector(..))) => wanted == given,
+            _ => true,
+        };
+        parameters.len() == arguments.len() && parameters.iter().zip(arguments).all(suits)
+    }
+
     /// A function and all that it calls, directly or not.
     pub fn reachable(&self, from: usize) -> Vec<usize> {
-        closure([from], |&caller| {
-            self.calls_in(caller).filter_map(|call| self.function(&call.name))
-        })
+        closure([from], |&caller| self.calls_in(caller).filter_map(|call| self.callee(call)))
     }
 
     pub fn calls_in(&self, function: usize) -> impl Iterator<Item = &Call> {
@@ -232,7 +252,8 @@ impl Model {
             }
             CType::Record(record) => self.records[*record].name.clone(),
             CType::Opaque(name) => (*name).to_owned(),
-            CType::Unknown => "?".to_owned(),
+            CType::Foreign(name) => name.to_string(),
+            CType::Unknown => "TYPE".to_owned(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::Program;
 use crate::build::CELL_FILE;
 use clbook_diagnosis::log::{self, Entry};
-use clbook_language::{lexer, typographic};
+use clbook_language::{brackets, lexer, typographic};
 use clbook_report::{Diagnostic, Severity, Span, words};
 
 const MOST_SHOWN: usize = 5;
@@ -28,6 +28,9 @@ pub fn blames_the_cell(log: &str) -> bool {
 /// A build that failed gets an error, whatever its log says.
 pub fn compiled(program: &Program, log: &str, succeeded: bool) -> Vec<Diagnostic> {
     let severity = if succeeded { Severity::Warning } else { Severity::Error };
+    if !succeeded && let Some(slip) = unpaired(program, log) {
+        return vec![slip];
+    }
     let mut found: Vec<Diagnostic> = Vec::new();
     for (entry, place) in complaints(log) {
         if entry.severity != severity || (succeeded && entry.file != CELL_FILE) {
@@ -55,6 +58,31 @@ pub fn compiled(program: &Program, log: &str, succeeded: bool) -> Vec<Diagnostic
         found = vec![unlinked(log)];
     }
     found
+}
+
+/// A bracket with no partner, in a program plain enough for its brackets to be counted.
+fn unpaired(program: &Program, log: &str) -> Option<Diagnostic> {
+    let is_error = |(entry, _): &(Entry, _)| entry.severity == Severity::Error;
+    let noticed = token_at(program, &complaints(log).into_iter().find(is_error)?.1?);
+    let tokens: Vec<_> = lexer::tokens(&program.code).collect();
+    // C's lexer knows neither `R"(…)"` nor `1'000`.
+    let is_beyond_c = tokens.windows(2).any(|pair| match (pair[0].kind, pair[1].kind) {
+        (lexer::Kind::Name, lexer::Kind::String) => pair[0].text.ends_with('R'),
+        (lexer::Kind::Number, lexer::Kind::Character) => true,
+        _ => pair[0].text == "#" && pair[1].text.starts_with("if"),
+    });
+    let (mut code, mut preprocessor) = (Vec::new(), Vec::new());
+    for line in tokens.chunk_by(|_, next| !next.starts_line) {
+        if line[0].text == "#" { &mut preprocessor } else { &mut code }.extend_from_slice(line);
+    }
+    let is_plain = !is_beyond_c
+        && !log.contains("unterminated /*")
+        && !program.code.contains(['“', '”', '‘', '’'])
+        && preprocessor
+            .chunk_by(|_, next| !next.starts_line)
+            .all(|line| brackets::are_paired(line.iter().map(|token| token.text)));
+    let span = |range| Span::new(&program.source, range);
+    is_plain.then(|| brackets::unpaired(&program.code, &code, Some(noticed.range.start), span))?
 }
 
 fn token_at(program: &Program, place: &Entry) -> Span {

@@ -7,7 +7,7 @@ use clbook_report::{Diagnostic, words};
 use clbook_source::{CType, Place, Space};
 
 /// Part of the compiler's message, the code to give it if not the usual one, and the help.
-const ADVICE: [(&str, Option<&str>, &str); 27] = [
+const ADVICE: [(&str, Option<&str>, &str); 28] = [
     (
         "variable cannot have an initializer",
         Some("local-initializer"),
@@ -116,6 +116,11 @@ const ADVICE: [(&str, Option<&str>, &str); 27] = [
         None,
         "both sides must suit the operator: `%` and `&` take integers only, and `fmod(x, y)` is for floats",
     ),
+    (
+        "called object type",
+        None,
+        "a variable hides any function of its name, a built-in too: rename the variable, or put an operator before the `(`",
+    ),
     ("array subscript is not an integer", None, "convert the index first: `a[(int)x]`"),
     ("result unused", None, "this computes a value and drops it: did you mean `=` and not `==`?"),
     ("as a condition without parentheses", None, "`=` assigns; to compare, write `==`"),
@@ -167,7 +172,7 @@ fn reserved_as_name<'a>(subject: &'a Subject, entry: &Entry, at: &Place) -> Opti
     let pair = subject.model.words.windows(2).find(|pair| {
         let reserved =
             Space::named(&pair[0].text).is_some() || matches!(&*pair[0].text, "kernel" | "half");
-        reserved && matches!(&*pair[1].text, "=" | ";" | "[" | ",") && on_line(&pair[0].at)
+        reserved && matches!(&*pair[1].text, "=" | ";" | "[" | "," | "(") && on_line(&pair[0].at)
     });
     pair.filter(|_| entry.is_in_program()).map(|pair| &*pair[0].text)
 }
@@ -196,10 +201,12 @@ fn undeclared(mut diagnostic: Diagnostic, subject: &Subject, name: &str, at: &Pl
         .chain(model.types.keys().map(String::as_str));
     let functions = model.functions.iter().map(|function| function.name.as_str());
     let declaring = types.iter().map(String::as_str).chain(DECLARING.split_whitespace());
+    let is_called = model.calls.iter().any(|call| call.name == name);
     let all = own
         .chain(functions)
         .chain(may_declare(subject, at).then_some(declaring).into_iter().flatten())
-        .chain(COMMON_NAMES.split_whitespace());
+        .chain(COMMON_NAMES.split_whitespace())
+        .chain(MATHS.split(' ').filter(|known| is_called && words::differ_by_a_slip(name, known)));
     let suffixed =
         name.strip_suffix('f').filter(|base| MATHS.split(' ').any(|known| known == *base));
     let sized = name.strip_suffix("_t").and_then(|base| {
@@ -217,9 +224,7 @@ fn undeclared(mut diagnostic: Diagnostic, subject: &Subject, name: &str, at: &Pl
         format!("move the function `{name}` above this line")
     } else if model.types.contains_key(&format!("struct {name}")) {
         format!("write `struct {name}`, or declare it with `typedef struct {{ … }} {name};`")
-    } else if let Some(near) =
-        words::nearest(name, all.filter(|known| *known != name && known.len() > 1))
-    {
+    } else if let Some(near) = words::nearest(name, all.filter(|known| known.len() > 1)) {
         format!("did you mean `{near}`?")
     } else if model.variables.iter().any(|variable| variable.name == name) {
         format!("`{name}` exists only inside the braces where it is declared, and after that line")
@@ -236,7 +241,8 @@ fn overload(mut diagnostic: Diagnostic, subject: &Subject, name: &str, at: &Plac
         calls().find(|call| call.name == name).or(calls().find(|call| call.at.start == at.start));
     let name = call.map_or(name, |call| &call.name);
     let arguments = call.map_or(&[][..], |call| &call.arguments);
-    if call.is_some() && arguments.iter().all(|argument| argument.ty != CType::Unknown) {
+    if call.is_some() && arguments.iter().all(|argument| *argument.ty.innermost() != CType::Unknown)
+    {
         let types: Vec<String> =
             arguments.iter().map(|argument| subject.model.spell(&argument.ty)).collect();
         diagnostic.message =

@@ -17,7 +17,8 @@ pub fn check(subject: &Subject) -> Vec<Diagnostic> {
             (CType::Pointer(target, _), _) if matches!(**target, CType::Pointer(..)) => {
                 Some(nested(subject, parameter))
             }
-            (CType::Pointer(target, Space::Private), _) => {
+            // A word that is no type may be a slip for the address space.
+            (CType::Pointer(target, Space::Private), _) if target.is_known() => {
                 Some(spaceless(subject, parameter, target))
             }
             (_, Some(pointer)) => Some(holds_pointer(subject, parameter, pointer)),

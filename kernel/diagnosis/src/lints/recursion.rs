@@ -16,6 +16,7 @@ pub fn check(subject: &Subject) -> Vec<Diagnostic> {
     for call in &subject.model.calls {
         if let (Some(caller), Some(&Some(callee))) =
             (call.function, by_name.get(call.name.as_str()))
+            && subject.model.callee(call).is_some()
         {
             edges[caller].push((call, callee));
         }

@@ -1,7 +1,7 @@
 use super::{ALL, Directive};
 use crate::Notebook;
 use crate::running::Running;
-use clbook_language::Parser;
+use clbook_language::{Parser, cell};
 use clbook_report::{Diagnostic, Result, words};
 use include_dir::{Dir, include_dir};
 
@@ -72,7 +72,8 @@ fn run(_: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<(
         .replace(['_', ' '], "-")
         .replace("ialis", "ializ");
     let text = page(&topic).ok_or_else(|| {
-        Diagnostic::unknown("help topic", &topic, topics(), "`%help` alone lists them").at(span)
+        let guesses = topics().filter(|topic| *topic != cell::ERASING);
+        Diagnostic::unknown("help topic", &topic, guesses, "`%help` alone lists them").at(span)
     })?;
     running.display(clbook_display::markdown(&text));
     Ok(())

@@ -30,7 +30,13 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
         let buffer = bench.buffers.get(name.text()).map_err(|error| {
             let is_form = !views.is_empty() && FORMS.contains(&name.text());
             let error = error.at(name.clone());
-            if is_form { error.help(format!("write `as {}`", name.text())) } else { error }
+            if is_form {
+                error.help(format!("write `as {}`", name.text()))
+            } else if !views.is_empty() && FORMS.contains(&parser.peek(0)) {
+                error.help("did you mean `as`?")
+            } else {
+                error
+            }
         })?;
         views.push((View::parse(buffer, parser)?, parser.since(&name)));
         parser.eat(",");

@@ -83,7 +83,11 @@ impl Reader {
                 CType::builtin(&format!("{}{base}", if has("unsigned") { "u" } else { "" }))
                     .unwrap_or_default()
             }
-            _ => reader.named_type(&reader.word(node)).unwrap_or_default(),
+            _ => reader.named_type(&reader.word(node)).unwrap_or_else(|| {
+                let start = reader.place(node).start;
+                let own = reader.words(node).iter().filter(|word| word.at.start >= start);
+                CType::Foreign(own.map(|word| &*word.text).collect::<String>().into())
+            }),
         })
     }
 

@@ -36,6 +36,10 @@ impl Reader {
 
     /// Reads an expression for its value.
     pub(super) fn value(&mut self, node: Node) -> CType {
+        Some(self.declared_value(node)).filter(CType::is_known).unwrap_or_default()
+    }
+
+    fn declared_value(&mut self, node: Node) -> CType {
         let operator = node.child_by_field_name("operator").map_or("", |operator| operator.kind());
         self.deeper(|reader| match node.kind() {
             "pointer_expression" if operator == "&" => {
@@ -233,6 +237,8 @@ impl Reader {
             }
         }
         self.model.flows.extend(self.sink.clone().map(|sink| (Holder::Result(name.clone()), sink)));
+        let own = self.model.function(&name);
+        let declared = declared.filter(|_| own.is_none_or(|own| self.model.takes(own, &arguments)));
         let result = declared.or_else(|| builtins::result(&name, &arguments)).unwrap_or_default();
         let (at, function, condition) =
             (self.place(node), self.function, self.conditions.last().cloned());
