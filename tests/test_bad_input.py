@@ -89,11 +89,11 @@ def test_a_refused_launch_stops_the_cell(kernel):
     kernel.fails("%show later", "unknown-name")
 
 
-def test_a_compiler_error_points_at_the_cells_line_and_replaces_nothing(kernel):
+def test_a_compiler_error_points_at_the_cells_line(kernel):
     cell = kernel.run("""%%opencl
 %buffer float values[4] = fill(9)
 
-kernel void scale(global float *values, float factor) {
+kernel void broken(global float *values, float factor) {
     values[0] = undeclared;
 }
 """)

@@ -88,3 +88,43 @@ def test_past_the_cap_the_cell_says_how_much_was_left_out(kernel):
     assert note.message in cell.text
     assert any("<table" in display.get("text/html", "") for display in cell.displays)
     assert kernel.ok("%launch line(1) global=1").stdout == "line 1\n"
+
+
+@pytest.mark.parametrize(
+    ("statement", "text"),
+    [
+        (r'printf("%d: %.1v4hlf\n", 7, (float4)(1, 2, 3, 4));', "7: 1.0,2.0,3.0,4.0\n"),
+        (
+            r'SAY("%s=%v2hhx|%3v3hld|%v2ld|%d%%\n", "v", (uchar2)(255, 1), (int3)(n++), (long2)(-1), 9);'
+            r'printf("%d\n", n);',
+            "v=ff,1|  5,  5,  5|-1,-1|9%\n6\n",
+        ),
+    ],
+)
+def test_a_vector_prints_beside_other_values(kernel, statement, text):
+    program = f"#define SAY printf\nkernel void mixed() {{ int n = 5; {statement} }}"
+    assert kernel.ok(f"%%opencl\n{program}\n%launch mixed() global=1").stdout == text
+
+
+@pytest.mark.parametrize(("items", "rounds"), [(1_000_000, 1), (1000, 1000)])
+def test_a_million_lines_end_and_what_is_lost_is_said(kernel, items, rounds):
+    cell = kernel.ok(rf"""%%opencl
+kernel void flood(global int *n) {{
+    for (int j = 0; j < {rounds}; j++) printf("%d\n", atomic_inc(n) % 10);
+}}
+%buffer int n[1]
+%launch flood(n) global={items}
+%expect n == {{1000000}}""")
+    lines = cell.stdout.splitlines()
+    assert set(lines) == set("0123456789")
+    assert len(lines) == 1_000_000 or {"printf-truncated", "output-limit"} & set(cell.codes), cell
+
+
+def test_many_long_calls_arrive_whole(kernel):
+    format_, values = " ".join(["%.0f"] * 32), ", ".join(["1.0f"] * 32)
+    cell = kernel.ok(rf"""%%opencl
+kernel void wide() {{ printf("{format_}\n", {values}); }}
+%launch wide() global=32768""")
+    lines = cell.stdout.splitlines()
+    assert set(lines) == {" ".join("1" * 32)}
+    assert len(lines) == 32768 or "printf-truncated" in cell.codes, cell

@@ -15,7 +15,15 @@ CODES = sorted(PAGES)
 # No cell can cause these.
 WITHOUT_EXAMPLES = {"driver-error", "internal-error"}
 # Their Wrong cells need a circumstance, and have tests of their own.
-ARRANGED = {"interrupted", "no-device", "no-rust", "no-sycl", "no-trace"}
+ARRANGED = {
+    "interrupted",
+    "no-device",
+    "no-rust",
+    "no-sycl",
+    "no-trace",
+    "stale-kernel",
+    "variables-lost",
+}
 
 # The ways in which the source names a code, apart from the table in driver_error.rs.
 CODE = r'"([a-z]+(?:-[a-z]+)*)"'
@@ -104,6 +112,16 @@ def test_the_endless_cell_ends_as_interrupted(kernel: Kernel) -> None:
     kernel.wait_for_spin()
     kernel.manager.interrupt_kernel()
     assert kernel.finish(request).ename == "interrupted"
+
+
+def test_after_the_right_cell_the_wrong_one_is_stale(kernel: Kernel) -> None:
+    kernel.ok(example("stale-kernel", "Right"))
+    kernel.fails(example("stale-kernel", "Wrong"), "stale-kernel")
+
+
+def test_after_the_right_cell_the_wrong_one_loses_its_variable(kernel: Kernel) -> None:
+    kernel.ok(example("variables-lost", "Right"))
+    assert "variables-lost" in kernel.run(example("variables-lost", "Wrong")).codes
 
 
 def test_without_a_driver(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None:

@@ -128,7 +128,7 @@ impl Client {
         let answer = answer(&mut child, watch, cpu_at_start);
         self.child = Some(child);
         let sound = match &answer {
-            Ok(Reply::Ran(outcome)) => outcome.overrun.is_none(),
+            Ok(Reply::Ran(outcome)) => outcome.stray.is_none(),
             Err(Stop::Refused(failure)) => !failure.is_fault(),
             other => other.is_ok(),
         };

@@ -46,6 +46,14 @@ pub struct DeviceInfo {
     pub max_image: Option<[usize; 2]>,
 }
 
+impl DeviceInfo {
+    /// How many `printf` calls of one launch the driver holds, if it does not cope with more.
+    /// NVIDIA's overwrites earlier lines, or never finishes.
+    pub fn printf_calls(&self) -> Option<u64> {
+        self.platform.contains("NVIDIA").then_some(256 * u64::from(self.compute_units))
+    }
+}
+
 /// In order of preference.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum DeviceKind {
@@ -82,6 +90,7 @@ pub struct Kernel {
     pub name: String,
     /// `None` for one that the driver does not describe.
     pub parameters: Vec<Option<Parameter>>,
+    /// What the driver vouches for. It may run larger groups, up to the device's limit.
     pub max_group_size: usize,
     /// From `reqd_work_group_size`.
     pub required_group: Option<Vec<usize>>,
@@ -96,6 +105,8 @@ pub struct Parameter {
     pub type_name: String,
     /// `global`, `local`, `constant` or `private`.
     pub space: String,
+    /// It points to `const` or `constant` memory, or is a `read_only` image.
+    pub is_read_only: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -108,14 +119,32 @@ pub struct Job<'a> {
     pub global: Vec<usize>,
     pub local: Option<Vec<usize>>,
     pub purpose: Purpose,
+    /// A kernel of the same program that moves a count into its `ulong` buffer. It follows each run.
+    pub tally: Option<String>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Memory<'a> {
     #[serde(with = "serde_bytes")]
     pub bytes: &'a [u8],
-    /// Whether to put a guard zone after it, which shows writes past the end even with no checker.
+    /// Whether to put guard zones around it, which show stray writes even with no checker.
     pub guarded: bool,
+    /// Whether a change to it is a stray write too.
+    pub is_read_only: bool,
+}
+
+impl<'a> Memory<'a> {
+    pub fn plain(bytes: &'a [u8]) -> Self {
+        Memory { bytes, guarded: false, is_read_only: false }
+    }
+}
+
+/// A write to where a kernel has no business.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Stray {
+    pub memory: usize,
+    /// In bytes from that memory's start: before it, after it, or inside one that is read-only.
+    pub offset: isize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -142,8 +171,10 @@ pub enum Purpose {
 pub struct Outcome {
     /// For each memory, its new contents if they changed.
     pub contents: Vec<Option<ByteBuf>>,
-    /// A memory whose guard zone was written, and how many bytes past its end the first write was.
-    pub overrun: Option<(usize, usize)>,
+    /// One in a guard zone, if there is any.
+    pub stray: Option<Stray>,
+    /// What [`Job::tally`] gave.
+    pub count: Option<u64>,
     pub nanoseconds: Vec<u64>,
 }
 

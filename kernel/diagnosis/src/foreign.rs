@@ -44,8 +44,7 @@ fn look_alike(subject: &Subject) -> Option<Diagnostic> {
 fn is_own(subject: &Subject, name: &str) -> bool {
     let model = &subject.model;
     // `cout << x` never declares `cout`, but `__shared__ int x` may seem to declare anything.
-    let declared =
-        model.variables.iter().any(|v| v.name == name && v.ty.is_known());
+    let declared = model.variables.iter().any(|v| v.name == name && v.ty.is_known());
     let member =
         model.records.iter().flat_map(|record| &record.members).any(|member| member.name == name);
     !name.starts_with("__") && (declared || member || model.function(name).is_some())

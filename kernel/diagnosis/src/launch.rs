@@ -73,6 +73,13 @@ impl<'a> KernelText<'a> {
         asks || shares || self.kernel.is_none()
     }
 
+    /// Whether a group's work-items wait for each other, so that none may leave early and the
+    /// group's size is part of the algorithm.
+    pub(crate) fn cooperates(&self) -> bool {
+        let waits = ["barrier", "work_group_", "sub_group_", "async_work_group_"];
+        self.calls().any(|call| waits.iter().any(|start| call.name.starts_with(start)))
+    }
+
     /// The error for following a pointer that can only have come from the host, inside a buffer.
     pub fn host_pointer(&self) -> Option<Diagnostic> {
         let model = &self.subject.model;

@@ -1,16 +1,31 @@
 //! What a device does wrong with a correct `printf`.
 
 use crate::launch::KernelText;
-use clbook_device::{DeviceInfo, DeviceKind};
+use clbook_device::DeviceInfo;
 use clbook_report::{Diagnostic, words};
-use clbook_source::Call;
+use clbook_source::{Call, format};
 
-/// NVIDIA's driver holds this many calls for each compute unit, and overwrites them when more come at once.
-const CALLS_PER_UNIT: usize = 256;
+/// NVIDIA's driver prints rubbish for the values after these.
+const MOST_VALUES: usize = 32;
 
 impl KernelText<'_> {
     fn printfs(&self) -> impl Iterator<Item = &Call> {
         self.calls().filter(|call| call.name == "printf")
+    }
+
+    pub fn prints(&self) -> bool {
+        self.printfs().next().is_some()
+    }
+
+    /// The error for a call with more numbers than NVIDIA's driver takes.
+    pub fn overlong_printf(&self) -> Option<Diagnostic> {
+        self.printfs().find_map(|call| {
+            let conversions = format::conversions(call.arguments.first()?.literal.as_ref()?);
+            let count: usize = conversions.iter().map(|it| it.lanes.unwrap_or(1)).sum();
+            let message = format!("this device prints at most {MOST_VALUES} numbers in one call, and this one has {count}");
+            let error = Diagnostic::error("printf-format", message).at(self.subject.span(&call.at));
+            (count > MOST_VALUES).then(|| error.help("split it into several calls of `printf`"))
+        })
     }
 
     /// The likely cause of a crash that the checker cannot explain. The standard allows `%s` only
@@ -34,30 +49,30 @@ impl KernelText<'_> {
         Some(diagnostic)
     }
 
-    /// The error for output that the device dropped. `expected` is what the checker's run printed.
+    /// The warning for output that the device dropped. `expected` is what the checker's run printed,
+    /// and `calls` how often the device met `printf`, where that was counted.
     pub fn truncated(
         &self,
         printed: Printed,
         expected: Option<Printed>,
+        calls: Option<u64>,
         device: &DeviceInfo,
-        items: usize,
     ) -> Option<Diagnostic> {
-        let capacity = device.printf_buffer;
+        let (capacity, counted) = (device.printf_buffer, calls.zip(device.printf_calls()));
         // A driver may fill its buffer with text, or with the values in records of its own.
-        let full = match expected {
-            Some(expected) => {
-                printed.lines < expected.lines
-                    && printed.bytes < expected.bytes
-                    && expected.bytes > capacity / 64
-            }
+        let is_short = |expected: Printed| {
+            printed.lines < expected.lines
+                && printed.bytes < expected.bytes
+                && expected.bytes > capacity / 64
+        };
+        let full = match counted {
+            Some((calls, most)) => calls > most,
             None => {
-                device.kind == DeviceKind::Gpu
-                    && (CALLS_PER_UNIT * device.compute_units as usize..items)
-                        .contains(&printed.lines)
-                    && self.printfs().any(|call| call.condition.is_none())
+                expected.is_some_and(is_short)
+                    || (capacity.saturating_sub(4096)..=capacity).contains(&printed.bytes)
+                        && expected != Some(printed)
             }
-        } || (capacity.saturating_sub(4096)..=capacity).contains(&printed.bytes)
-            && expected != Some(printed);
+        };
         let printfs: Vec<&Call> = self.printfs().collect();
         let busiest = printfs
             .iter()
@@ -66,13 +81,21 @@ impl KernelText<'_> {
             .filter(|_| full)?;
         let of_all =
             expected.map_or(String::new(), |all| format!(" of {}", words::number(all.lines)));
-        let diagnostic = Diagnostic::warning("printf-truncated", "the kernel printed more than the device can hold, and the rest is lost")
-            .at(self.subject.span(&busiest.at))
-            .because(format!(
+        let cause = match counted {
+            Some((calls, most)) => format!(
+                "it holds {} calls of printf, and this launch made {}; a long call counts as several",
+                words::number(most as usize),
+                words::number(calls as usize),
+            ),
+            None => format!(
                 "printf collects its output in a buffer of {}; {}{of_all} lines came back",
                 words::bytes(capacity as u64),
                 words::number(printed.lines),
-            ))
+            ),
+        };
+        let diagnostic = Diagnostic::warning("printf-truncated", "the kernel printed more than the device can hold, and the rest is lost")
+            .at(self.subject.span(&busiest.at))
+            .because(cause)
             .help("print less, as with `if (get_global_id(0) == 0)` or every thousandth step, or write to a buffer and `%show` it");
         Some(diagnostic)
     }

@@ -1,8 +1,12 @@
 //! Work sizes that OpenCL would refuse, and the nearest ones that it takes.
 
-use clbook_device::{DeviceInfo, Kernel};
+mod cures;
+
+use crate::launch::KernelText;
+use clbook_device::{ClFailure, DeviceInfo, Kernel};
 use clbook_language::launch::{Launch, format_size};
 use clbook_report::{Diagnostic, Result, words};
+use cures::Cures;
 
 /// More work-items than this cannot finish, and some drivers count them in 32 bits.
 const MOST_ITEMS: usize = u32::MAX as usize;
@@ -18,6 +22,7 @@ pub fn check(
     launch: &Launch,
     kernel: &Kernel,
     device: &DeviceInfo,
+    text: &KernelText,
     count_name: Option<&str>,
 ) -> Result<()> {
     let error =
@@ -44,9 +49,8 @@ pub fn check(
     let local = group(launch, kernel, device);
     let (wanted, refusal) =
         (format_size(&local), "OpenCL calls this CL_INVALID_WORK_GROUP_SIZE (-54)");
-    let fitting = format_size(&largest_dividing(global, &local, kernel, device));
     if local.len() != global.len() {
-        let any = format_size(&largest_dividing(global, &[], kernel, device));
+        let any = format_size(&usual(global, kernel, device));
         return Err(error(format!(
             "`global={shown}` and `local={wanted}` differ in their number of dimensions"
         ))
@@ -65,69 +69,84 @@ pub fn check(
         .because(refusal)
         .help("leave `local=` out, and make `global=` a multiple of that size"));
     }
-    let too_long = std::iter::zip(&local, &device.max_item_sizes).any(|(side, most)| side > most);
-    if too_long || total(&local) > kernel.max_group_size {
-        let (most, sides) =
-            (words::number(kernel.max_group_size), format_size(&device.max_item_sizes));
+    let cures = Cures { launch, local: &local, kernel, device, text };
+    let mut sides = std::iter::zip(&local, &device.max_item_sizes).enumerate();
+    if let Some((axis, (_, most))) = sides.find(|(_, (side, most))| side > most) {
+        let most = words::number(*most);
         return Err(error(format!(
-            "`local={wanted}` is too large: this device runs `{}` in groups of at most {most}",
-            kernel.name
+            "`local={wanted}` is too large: this device takes at most {most} work-items of a group in dimension {axis}"
         ))
-        .because(format!("no side may exceed {sides}; {refusal}"))
-        .help(format!("use `local={fitting}`, or leave `local=` out")));
+        .because("OpenCL calls this CL_INVALID_WORK_ITEM_SIZE (-55)")
+        .help(cures.shrink(device.max_group_size)));
+    }
+    if total(&local) > device.max_group_size {
+        return Err(too_large(&cures, device.max_group_size).because(refusal));
     }
     if std::iter::zip(global, &local).any(|(all, group)| !all.is_multiple_of(*group)) {
-        let rounded: Vec<usize> = std::iter::zip(global, &local)
-            .map(|(all, group)| all.next_multiple_of(*group))
-            .collect();
-        let limit = |side: usize| {
-            count_name.filter(|_| global.len() == 1).map_or(side.to_string(), str::to_owned)
-        };
-        let inside = global.iter().enumerate().filter(|(axis, side)| rounded[*axis] != **side);
-        let guard: Vec<String> = inside
-            .map(|(axis, side)| format!("get_global_id({axis}) < {}", limit(*side)))
-            .collect();
         return Err(error(format!("{shown} work-items cannot be split into groups of {wanted}"))
             .because(format!("every group must be full; {refusal}"))
-            .help(format!(
-                "round up to `global={} local={wanted}`, and guard the kernel's work with `if ({})`\n\
-                 or keep `global={shown}` and use `local={fitting}`",
-                format_size(&rounded),
-                guard.join(" && "),
-            )));
+            .help(cures.fill(count_name)));
     }
     Ok(())
+}
+
+/// Explains a launch that the driver turned down, if its groups are larger than the driver vouched
+/// for. NVIDIA's vouches for 256 whatever the kernel, so such a launch is always tried.
+pub fn refused(
+    failure: &ClFailure,
+    launch: &Launch,
+    kernel: &Kernel,
+    device: &DeviceInfo,
+    text: &KernelText,
+) -> Option<Diagnostic> {
+    let local = group(launch, kernel, device);
+    let is_of_size =
+        ["CL_INVALID_WORK_GROUP_SIZE", "CL_OUT_OF_RESOURCES"].contains(&failure.name());
+    let is_cause =
+        failure.call == "clEnqueueNDRangeKernel" && total(&local) > kernel.max_group_size;
+    (is_of_size && is_cause).then(|| {
+        too_large(&Cures { launch, local: &local, kernel, device, text }, kernel.max_group_size)
+            .because("a group must share the registers of one compute unit")
+            .because(crate::driver_error::report(failure))
+    })
+}
+
+fn too_large(cures: &Cures, most: usize) -> Diagnostic {
+    let message = format!(
+        "`local={}` is too large: this device runs `{}` in groups of at most {}",
+        format_size(cures.local),
+        cures.kernel.name,
+        words::number(most)
+    );
+    Diagnostic::error("work-size", message)
+        .at(cures.launch.size_span.clone())
+        .help(cures.shrink(most))
 }
 
 /// The launch's local size, or the one that clbook picks so that the device and the checker agree.
 pub fn group(launch: &Launch, kernel: &Kernel, device: &DeviceInfo) -> Vec<usize> {
     let required =
         kernel.required_group.as_ref().map(|sides| sides[..launch.global.len().min(3)].to_vec());
-    launch
-        .local
-        .clone()
-        .or(required)
-        .unwrap_or_else(|| largest_dividing(&launch.global, &[], kernel, device))
+    launch.local.clone().or(required).unwrap_or_else(|| usual(&launch.global, kernel, device))
 }
 
-/// The largest group that the device takes, no side of which exceeds that of `at_most`.
+fn usual(global: &[usize], kernel: &Kernel, device: &DeviceInfo) -> Vec<usize> {
+    largest_dividing(global, &device.max_item_sizes, kernel.max_group_size.min(USUAL_GROUP), |_| {
+        true
+    })
+}
+
+/// The largest group of at most `room` work-items whose sides are `fit` and within `longest`.
 fn largest_dividing(
     global: &[usize],
-    at_most: &[usize],
-    kernel: &Kernel,
-    device: &DeviceInfo,
+    longest: &[usize],
+    mut room: usize,
+    fit: impl Fn(usize) -> bool,
 ) -> Vec<usize> {
-    let mut room = if at_most.is_empty() {
-        kernel.max_group_size.min(USUAL_GROUP)
-    } else {
-        kernel.max_group_size
-    };
     let side = |(axis, all): (usize, &usize)| {
-        let most = [at_most.get(axis), device.max_item_sizes.get(axis)]
-            .into_iter()
-            .flatten()
-            .fold(room, |a, b| a.min(*b));
-        let side = (1..=most).rev().find(|side| all.is_multiple_of(*side)).unwrap_or(1);
+        let most = longest.get(axis).map_or(room, |longest| room.min(*longest));
+        let side =
+            (1..=most).rev().find(|side| all.is_multiple_of(*side) && fit(*side)).unwrap_or(1);
         room /= side;
         side
     };

@@ -34,7 +34,7 @@ fn diagnose(driver: &str, program: &str) -> (String, Vec<Diagnostic>) {
 fn diagnose_build(program: &str, build: &Build) -> (String, Vec<Diagnostic>) {
     let text = fs::read_to_string(format!("tests/programs/{program}.cl")).unwrap();
     let piece = Piece { source: Source::new("cell", &text), code: text.clone() };
-    let subject = Subject::new(Unit::new(&piece, &|_| None).unwrap(), &[]).unwrap();
+    let subject = Subject::new(Unit::new(&piece, &|_| None, &Default::default()).unwrap()).unwrap();
     (text, subject.diagnose(build, &Known { headers: Vec::new(), directives: &[], options: "" }))
 }
 

@@ -133,7 +133,13 @@ fn cell_text() -> impl Strategy<Value = String> {
 }
 
 fn grid_of_bodies() -> Buffer {
-    Buffer { name: "m".into(), element: body(), columns: Some(2), bytes: vec![0; 48].into() }
+    Buffer {
+        name: "m".into(),
+        element: body(),
+        columns: Some(2),
+        bytes: vec![0; 48].into(),
+        from_rust: false,
+    }
 }
 
 /// Lists that parse, with any designators and nesting.

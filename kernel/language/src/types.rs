@@ -18,7 +18,7 @@ pub struct Struct {
     pub size: usize,
     pub align: usize,
     pub is_union: bool,
-    /// Empty for a Rust struct, of which only the size is known.
+    /// As they are declared, which for a Rust struct need not be the order of their offsets.
     pub fields: Vec<Field>,
 }
 
@@ -78,7 +78,6 @@ impl Type {
         match self {
             Type::Scalar(_) => 1,
             Type::Vector(_, n) | Type::Array(_, n) => *n,
-            Type::Struct(layout) if layout.fields.is_empty() => layout.size,
             Type::Struct(layout) => layout.fields.len(),
         }
     }
@@ -90,10 +89,7 @@ impl Type {
                 (index * scalar.size(), Type::Scalar(*scalar))
             }
             Type::Array(element, _) => (index * element.size(), (**element).clone()),
-            Type::Struct(layout) => match layout.fields.get(index) {
-                Some(field) => (field.offset, field.ty.clone()),
-                None => (index, Type::Scalar(Scalar::UChar)),
-            },
+            Type::Struct(layout) => (layout.fields[index].offset, layout.fields[index].ty.clone()),
         }
     }
 
@@ -104,10 +100,7 @@ impl Type {
             Type::Vector(_, ..=4) => format!(".{}", ["x", "y", "z", "w"][index]),
             Type::Vector(..) => format!(".s{index:x}"),
             Type::Array(..) => format!("[{index}]"),
-            Type::Struct(layout) => match layout.fields.get(index) {
-                Some(field) => format!(".{}", field.name),
-                None => format!(".byte{index}"),
-            },
+            Type::Struct(layout) => format!(".{}", layout.fields[index].name),
         }
     }
 
@@ -126,7 +119,7 @@ impl Type {
     pub fn leaf_count(&self) -> usize {
         match self {
             Type::Array(element, n) => element.leaf_count().saturating_mul(*n),
-            Type::Struct(layout) if !layout.fields.is_empty() => {
+            Type::Struct(layout) => {
                 layout.fields.iter().map(|it| it.ty.leaf_count()).fold(0, usize::saturating_add)
             }
             _ => self.part_count(),
@@ -193,6 +186,8 @@ pub struct Buffer {
     /// The length of a row, if the buffer is 2-D.
     pub columns: Option<usize>,
     pub bytes: Arc<Vec<u8>>,
+    /// Rust laid it out, so each number's place is compared with the kernel's.
+    pub from_rust: bool,
 }
 
 impl Buffer {
@@ -240,15 +235,17 @@ impl Buffer {
     }
 
     /// The elements in which some number is not `same` as the other buffer's. Padding is ignored.
+    /// `same` gets the number's place among an element's leaves, and its type.
     pub fn differences(
         &self,
         other: &Buffer,
-        same: impl Fn(Scalar, Number, Number) -> bool,
+        same: impl Fn(usize, Scalar, Number, Number) -> bool,
     ) -> impl Iterator<Item = usize> {
         let (ours, theirs) = (self.element.leaves(), other.element.leaves());
         let differs = move |&index: &usize| {
-            std::iter::zip(&ours, &theirs)
-                .any(|(a, b)| !same(a.scalar, self.read(index, a), other.read(index, b)))
+            std::iter::zip(&ours, &theirs).enumerate().any(|(leaf, (a, b))| {
+                !same(leaf, a.scalar, self.read(index, a), other.read(index, b))
+            })
         };
         (0..self.count().min(other.count())).filter(differs)
     }

@@ -4,12 +4,14 @@ mod arguments;
 mod checker;
 mod failure;
 mod mismatch;
+mod printf;
 mod record;
 mod time_limit;
+mod timing;
 mod trace;
 mod watch;
 
-pub use arguments::signature;
+pub use arguments::{layout, signature};
 pub use checker::Checker;
 pub use record::History;
 
@@ -19,13 +21,15 @@ use crate::{Bench, heavy};
 use arguments::Bound;
 use checker::Check;
 use clbook_device::checker::BUILD_OPTIONS;
-use clbook_device::{Job, Kernel, Memory, Outcome, Purpose, Stop};
+use clbook_device::{
+    Binding, Code, DeviceInfo, Image, Job, Kernel, Memory, Outcome, Purpose, Stop,
+};
 use clbook_diagnosis::checker::Run;
 use clbook_diagnosis::launch::KernelText;
 use clbook_diagnosis::work_size;
 use clbook_language::Buffer;
 use clbook_language::launch::Launch;
-use clbook_report::{Diagnostic, Result};
+use clbook_report::{Diagnostic, Result, Severity};
 use record::Record;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -38,6 +42,9 @@ pub struct Prepared<'a> {
     kernel: Kernel,
     bound: Bound,
     group: Vec<usize>,
+    device: DeviceInfo,
+    /// What the device gets in place of the program's own code, where its `printf` needs help.
+    tamed: Option<Code>,
 }
 
 impl Prepared<'_> {
@@ -54,10 +61,19 @@ impl Prepared<'_> {
         fixed.then(|| self.group.clone())
     }
 
+    /// Whether no parameter lets the kernel write one of the launch's buffers.
+    fn is_read_only(&self, memory: usize) -> bool {
+        std::iter::zip(&self.bound.bindings, &self.kernel.parameters).all(|(binding, parameter)| {
+            let passes = matches!(binding, Binding::Memory(it) | Binding::Image(Image { memory: it, .. }) if *it == memory);
+            !passes || parameter.as_ref().is_some_and(|it| it.is_read_only)
+        })
+    }
+
     fn job(&self, purpose: Purpose) -> Job<'_> {
         let checking = purpose == Purpose::Check;
-        let memories = self.bound.buffers.iter().zip(&self.bound.constant);
-        let mut code = self.program.code.clone();
+        let memories = self.bound.buffers.iter().zip(&self.bound.constant).enumerate();
+        let tamed = self.tamed.as_ref().filter(|_| !checking);
+        let mut code = tamed.unwrap_or(&self.program.code).clone();
         if checking {
             code.options = format!("{} {BUILD_OPTIONS}", code.options);
         }
@@ -66,11 +82,13 @@ impl Prepared<'_> {
             kernel: self.kernel.name.clone(),
             arguments: self.bound.bindings.clone(),
             memories: memories
-                .map(|(buffer, constant)| Memory {
+                .map(|(index, (buffer, constant))| Memory {
                     bytes: &buffer.bytes,
                     guarded: !checking && !constant,
+                    is_read_only: !checking && self.is_read_only(index),
                 })
                 .collect(),
+            tally: tamed.map(|_| printf::TALLY.to_owned()),
             global: self.launch.global.clone(),
             local: self.local(purpose),
             purpose,
@@ -107,6 +125,9 @@ impl Bench {
     ) -> Result<Prepared<'a>> {
         let placed = |error: Diagnostic| error.or_at(launch.call_span.clone());
         let (program, kernel) = self.kernel(&launch.kernel, running).map_err(placed)?;
+        if let Some(note) = self.programs.changed_header(&kernel.name, &program) {
+            running.report(placed(note));
+        }
         let text = KernelText::new(&program.subject, &kernel.name);
         if let Some(error) = text.host_pointer().filter(|_| launch.check != Some(false)) {
             return Err(error);
@@ -116,14 +137,18 @@ impl Bench {
         let items = work_size::total(&launch.global) as i128;
         let count =
             bound.integers.iter().find(|(_, value)| *value == items).map(|(name, _)| name.as_str());
-        work_size::check(launch, &kernel, device, count)?;
+        work_size::check(launch, &kernel, device, &text, count)?;
         bound.check_fit(&kernel, device).map_err(placed)?;
         let bytes: usize = bound.buffers.iter().map(|buffer| buffer.bytes.len()).sum();
         // The reply in a vector that doubles as it grows, and the new contents that are read from it.
         heavy::check_memory("this launch's copies of its buffers", 3 * bytes).map_err(placed)?;
         running.report_all(text.undefined_sampling(&bound.samplers))?;
+        let most_calls = device.printf_calls().filter(|_| text.prints());
+        most_calls.and_then(|_| text.overlong_printf()).map_or(Ok(()), Err)?;
         Ok(Prepared {
             launch,
+            device: device.clone(),
+            tamed: most_calls.map(|most| printf::tamed(&program.subject, &program.code, most)),
             group: work_size::group(launch, &kernel, device),
             program,
             kernel,
@@ -139,7 +164,7 @@ impl Bench {
 
     fn run_checked(&mut self, prepared: Prepared, running: &mut Running) -> Result<()> {
         let launch = prepared.launch;
-        let (device, client) = self.hardware.device(running)?;
+        let (_, client) = self.hardware.device(running)?;
         let (check_job, interrupt) = (prepared.job(Purpose::Check), running.interrupt.clone());
         let (checker, wish) = (&mut self.checker, launch.check);
         let (result, printed, check) = std::thread::scope(|scope| {
@@ -152,27 +177,30 @@ impl Bench {
         running.status(None);
         let findings = prepared.findings(&check);
         let strayed = findings.iter().any(|finding| finding.code == "out-of-bounds");
-        if check.log.has_stray_write() && result.as_ref().is_ok_and(|it| it.overrun.is_none()) {
+        if check.log.has_stray_write() && result.as_ref().is_ok_and(|it| it.stray.is_none()) {
             client.replace();
         }
         // A time limit that only the checker ran into costs the check, and not the result.
         let unless_interrupted = |outcome| {
             if running.interrupt.is_wished() { Err(Stop::Cancelled) } else { Ok(outcome) }
         };
-        let outcome = result.and_then(unless_interrupted).map_err(|stop| {
+        let mut outcome = result.and_then(unless_interrupted).map_err(|stop| {
             failure::report(&prepared, stop, &findings, &check, printed.bytes, running)
         })?;
-        let overrun = outcome
-            .overrun
-            .filter(|_| !strayed && wish != Some(false))
-            .map(|overrun| prepared.overrun(overrun));
-        let expected = check.outcome.is_ok().then_some(check.printed);
-        let truncated = prepared.text().truncated(
-            printed,
-            expected.filter(|_| findings.is_empty()),
-            device,
-            work_size::total(&launch.global),
-        );
+        // C lets a kernel cast `const` away, which only a clean check tells from a stray write.
+        let is_clean = check.outcome.is_ok() && check.log.is_clean();
+        let is_meant = |stray: &clbook_device::Stray| is_clean && prepared.is_inside(stray);
+        let stray = outcome.stray.filter(|it| !strayed && !is_meant(it)).map(|stray| {
+            let mut error = prepared.stray(stray);
+            error.severity = if wish == Some(false) { Severity::Warning } else { Severity::Error };
+            error
+        });
+        for (memory, contents) in outcome.contents.iter_mut().enumerate() {
+            contents.take_if(|_| !is_clean && prepared.is_read_only(memory));
+        }
+        let expected = (check.outcome.is_ok() && findings.is_empty()).then_some(check.printed);
+        let truncated =
+            prepared.text().truncated(printed, expected, outcome.count, &prepared.device);
         let buffers = prepared.buffers_after(outcome);
         let rest = match check.outcome {
             Ok(simulated) if check.log.is_clean() => mismatch::diagnose(
@@ -191,25 +219,12 @@ impl Bench {
         }
         findings
             .into_iter()
-            .chain(overrun)
+            .chain(stray)
             .chain(truncated)
             .chain(rest)
             .for_each(|diagnostic| running.report(diagnostic));
         self.history.last = Some(Record::new(prepared, &buffers));
         buffers.into_iter().for_each(|buffer| self.buffers.put(buffer));
         Ok(())
-    }
-
-    /// The durations of several runs, in nanoseconds. They print nothing and change no buffer.
-    pub fn time(&mut self, launch: &Launch, running: &mut Running) -> Result<Vec<u64>> {
-        let prepared = self.prepare(launch, running)?;
-        let (_, client) = self.hardware.device(running)?;
-        let outcome = time_limit::within(running, |running| {
-            let mut watch = DeviceWatch::new(running, &launch.kernel, None);
-            let result = client.run(prepared.job(Purpose::Time), &mut watch);
-            running.status(None);
-            result.map_err(|stop| prepared.failure(stop, running))
-        })?;
-        outcome.overrun.map_or(Ok(outcome.nanoseconds), |overrun| Err(prepared.overrun(overrun)))
     }
 }

@@ -40,7 +40,12 @@ impl Bench {
                 None => unknown,
             });
         };
-        let (ty, program) = (program.subject.model.types[name].clone(), program.clone());
+        let (name, program) = (name.clone(), program.clone());
+        let program = self.current(program, running)?;
+        let ty = program.subject.model.types.get(&name).cloned().ok_or_else(|| {
+            Diagnostic::error("unknown-name", format!("this device has no type named `{name}`"))
+                .help(format!("in {}, an `#if` leaves it out", program.home()))
+        })?;
         self.lay_out(&program, &ty, running)
     }
 
@@ -68,7 +73,7 @@ impl Bench {
     ) -> Result<Type> {
         let model = &program.subject.model;
         let unsupported = || {
-            Diagnostic::error("argument-type", match ty { CType::Unknown => "of the opaque types, clbook can pass `image2d_t` and `sampler_t` only".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
+            Diagnostic::error("argument-type", match ty { CType::Unknown | CType::Foreign(_) => "of the opaque types, clbook can pass `image2d_t` and `sampler_t` only".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
                 .help("use numbers, vectors, and named structs of those and of arrays, without bit-fields")
         };
         let record = match ty {
@@ -125,10 +130,11 @@ impl Bench {
             code: Code { text, options: program.code.options.clone() },
             kernel: "clbook_layout".to_owned(),
             arguments: vec![Binding::Memory(0)],
-            memories: vec![Memory { bytes: &zeros, guarded: false }],
+            memories: vec![Memory::plain(&zeros)],
             global: vec![1],
             local: None,
             purpose: Purpose::Run,
+            tally: None,
         };
         match self.hardware.device(running)?.1.run(job, &mut || !running.interrupt.is_raised()) {
             Ok(outcome) => Ok(outcome.contents.into_iter().flatten().next().map(|bytes| {

@@ -8,7 +8,7 @@ mod completeness;
 mod contents;
 mod directives;
 mod exercises;
-mod full_disk;
+mod folders;
 mod hardware;
 mod heavy;
 mod launch;
@@ -74,15 +74,19 @@ impl Notebook {
         self.complaints.drain(..).for_each(|complaint| running.report(complaint));
         self.exercises.notice(&source.text);
         let piece = |code| Piece { source: source.clone(), code };
-        let directives = match cell::parse(source, &directives::names())? {
+        let cell = cell::parse(source, &directives::names())
+            .inspect_err(|_| self.bench.programs.mark_unread(source))?;
+        let active = |program: &programs::Program, mut all: Vec<cell::Directive>| {
+            all.retain(|directive| !program.subject.unit.skips(directive.span().range.start));
+            all
+        };
+        let directives = match cell {
             Cell::Program { options, body } => {
-                self.bench.define(&piece(body.code), &options, running)?;
-                body.directives
+                active(&*self.bench.define(&piece(body.code), &options, running)?, body.directives)
             }
             Cell::Header { name, body } => {
-                let source = Source::new(&name, &source.text);
-                self.bench.define_header(name, Piece { source, code: body.code }, running)?;
-                body.directives
+                let piece = Piece { source: Source::new(&name, &source.text), code: body.code };
+                active(&*self.bench.define_header(name, piece, running)?, body.directives)
             }
             Cell::Sycl { options, code } => {
                 let (program, first_line) =
@@ -108,7 +112,7 @@ impl Language for Notebook {
     ) -> Vec<Diagnostic> {
         let mut running = Running::new(frontend, self.interrupt.clone());
         if let Err(error) = self.run(&Source::new(format!("cell [{count}]"), code), &mut running) {
-            running.report(full_disk::suspect(error));
+            running.report(folders::suspect(error));
         }
         running.finish()
     }

@@ -5,15 +5,18 @@
 
 mod constant;
 mod ctype;
+pub mod format;
 mod model;
 mod parse;
 mod preprocess;
+pub mod rewrite;
 mod unit;
+mod written;
 
 pub use ctype::{CType, Space};
 pub use model::*;
-pub use preprocess::Word;
-pub use unit::{Piece, Place, Unit};
+pub use preprocess::{Defines, Word};
+pub use unit::{Include, Piece, Place, Unit};
 
 #[cfg(test)]
 mod tests;

@@ -9,11 +9,13 @@ fn piece(name: &str, code: &str) -> Piece {
 }
 
 fn read(code: &str) -> Result<(Unit, Model)> {
-    let header = |name: &str| {
-        (name == "h.h").then(|| piece("h.h", "#pragma once\n#include \"h.h\"\nint helper;"))
+    let header = |include: &Include| {
+        (include.name == "h.h").then(|| piece("h.h", "#pragma once\n#include \"h.h\"\nint helper;"))
     };
-    let unit = Unit::new(&piece("cell", code), &header)?;
-    Model::new(&unit, &["N=4".to_owned()]).map(|model| (unit, model))
+    let driver = [("__VERSION".to_owned(), "(2 + 1)".to_owned())].into();
+    let defines = Defines { given: vec!["N=4".to_owned()], driver };
+    let unit = Unit::new(&piece("cell", code), &header, &defines)?;
+    Model::new(&unit).map(|model| (unit, model))
 }
 
 fn expanded(code: &str) -> String {
@@ -33,6 +35,62 @@ fn macros_expand_as_in_c() {
         expanded("#if defined(M) || N < 3\na\n#elif N == 4\nb\n#if 0\nc\n#endif\n#else\nd\n#endif"),
         "b"
     );
+}
+
+#[test]
+fn a_quoted_argument_keeps_its_blanks() {
+    assert_eq!(expanded("#define S(x) #x\nS(a  + b[1]) S( \"q\" )"), r#""a + b[1]" "\"q\"""#);
+    assert_eq!(expanded("#define S(x) #x\n#define T(x) S(- x*2)\nT(N)"), "\"- 4*2\"");
+}
+
+#[test]
+fn the_drivers_macros_count_in_conditions_only() {
+    assert_eq!(expanded("#if __VERSION * 2 == 6\n__VERSION\n#endif"), "__VERSION");
+    assert_eq!(expanded("#undef __VERSION\n#ifdef __VERSION\na\n#endif"), "");
+    let (unit, _) = read("#define A B\n#if A || N || defined C\n#ifdef D\n#endif\n#endif").unwrap();
+    assert_eq!(Vec::from_iter(unit.asked), ["B", "C", "D"]);
+}
+
+#[test]
+fn a_macro_can_name_a_header() {
+    assert_eq!(expanded("#define H \"h.h\"\n#include H"), "int helper ;");
+    assert_eq!(
+        expanded("#define S(x) #x\n#include S(h.h)\n#define H <h.h>\n#include H"),
+        "int helper ;"
+    );
+}
+
+#[test]
+fn only_a_condition_that_is_sure_to_fail_skips() {
+    let code = "a\n#if 0\nb\n#if 1\nc\n#endif\n#else\nd\n#endif\n#if 'z' > 1\ne\n#endif\nf";
+    let (unit, _) = read(code).unwrap();
+    let is_skipped =
+        |name: &char| unit.skips(code.find(&format!("\n{name}")).map_or(0, |at| at + 1));
+    assert_eq!(String::from_iter("abcdef".chars().filter(is_skipped)), "bc");
+}
+
+fn rewritten(code: &str) -> String {
+    let (unit, model) = read(code).unwrap();
+    let backwards = |operands: Vec<rewrite::Operand>| {
+        format!("g({})", Vec::from_iter(operands.into_iter().rev().map(|it| it.text)).join(","))
+    };
+    rewrite::replace_calls(&unit, &model, "f", &backwards).replace(' ', "").trim_end().to_owned()
+}
+
+#[test]
+fn calls_are_replaced_where_they_stand() {
+    assert_eq!(
+        rewritten("int f(int, int); { N; f(a[1, 2],\n f(N, b)); }"),
+        "intf(int,int);{N;g(g(b,4),a[1,2])\n;}"
+    );
+    assert_eq!(
+        rewritten("#define P(x) if (x) f(#x, x)\n{ P(a); }"),
+        "#defineP(x)if(x)f(#x,x)\n{if(a)g(a,\"a\");}"
+    );
+    assert_eq!(rewritten("#define F f\n{ F(1, 2); }"), "#defineFf\n{g(2,1);}");
+    assert_eq!(rewritten("#define T(x) x; x\n{ T(f(1, 2)); }"), "#defineT(x)x;x\n{g(2,1);g(2,1);}");
+    assert_eq!(rewritten("#define I(x) x\n{ I(f(1, 2)); }"), "#defineI(x)x\n{I(g(2,1));}");
+    assert_eq!(rewritten("#define f(x) f(0, x)\n{ f(1); }"), "#definef(x)f(0,x)\n{f(1);}");
 }
 
 #[test]
@@ -80,7 +138,7 @@ fn expressions_have_their_opencl_types() {
         call.arguments.iter().map(|argument| model.spell(&argument.ty)).collect();
     assert_eq!(
         types.join(", "),
-        "float2, global long *, uchar[4][2], long, uint, local uint *, size_t, int, float, float, int2, float, ?, ?, long"
+        "float2, global long *, uchar[4][2], long, uint, local uint *, size_t, int, float, float, int2, float, TYPE, TYPE, long"
     );
     assert!(model.functions[0].is_kernel);
     assert_eq!(model.spell(&model.variables[0].ty), "global Body *");
@@ -94,6 +152,8 @@ proptest! {
         code in "(#define |#include \"h\\.h\"\n|#pragma once|#if |#else|#endif|##|defined|struct |typedef |kernel void |global |int |float4 |return |[abN]|[-(){}\\[\\],;=*.&#\"' \n]|\\PC){0,60}"
     ) {
         let (unit, model) = read(&code).unwrap();
+        let kept = rewrite::replace_calls(&unit, &model, "a", &|_| String::new());
+        prop_assert_eq!(kept.lines().count(), unit.text().lines().count());
         let places = model.uses.iter().map(|u| &u.at).chain(model.variables.iter().map(|v| &v.at));
         for place in places {
             prop_assert!(unit.text().get(place.clone()).is_some());

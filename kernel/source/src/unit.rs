@@ -2,16 +2,17 @@
 //!
 //! Drivers differ in how they treat `#line` and include paths. One flat text needs neither.
 
-use clbook_language::lexer::{self, Kind, Token};
-use clbook_language::limits;
-use clbook_report::{Diagnostic, Result, Source, Span, words};
-use std::collections::HashMap;
+mod splicer;
+
+use crate::preprocess::{Defines, State};
+use clbook_language::lexer;
+use clbook_report::{Result, Source, Span, words};
+use splicer::Splicer;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// Bytes of a unit's text.
 pub type Place = std::ops::Range<usize>;
-
-const MOST_BYTES: usize = 2 * limits::CELL_BYTES;
 
 /// The C of one cell or file. `code` has the same length and lines as the source's text.
 #[derive(Clone, Debug)]
@@ -20,10 +21,24 @@ pub struct Piece {
     pub code: String,
 }
 
+/// What an `#include` asks for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Include {
+    pub name: String,
+    /// The header that holds the line, if its folder is to be searched.
+    pub from: Option<String>,
+}
+
 #[derive(Debug)]
 pub struct Unit {
     flat: Arc<Source>,
     runs: Vec<Run>,
+    skipped: Vec<(usize, bool)>,
+    pub(crate) defines: Defines,
+    /// What each `#include` gave.
+    pub headers: BTreeMap<Include, Option<Arc<Piece>>>,
+    /// The names in its conditions that only the driver could have defined.
+    pub asked: BTreeSet<String>,
 }
 
 /// From `start` on, the unit's text is that of `source` from `offset` on.
@@ -34,24 +49,24 @@ struct Run {
     offset: usize,
 }
 
-struct Splicer<'a> {
-    header: &'a dyn Fn(&str) -> Option<Piece>,
-    text: String,
-    runs: Vec<Run>,
-    open: Vec<String>,
-    /// How many `#if`s are open.
-    conditions: usize,
-    /// The headers with `#pragma once`, and whether each is sure to have been read.
-    only_once: HashMap<String, bool>,
-}
-
 impl Unit {
-    /// An `#include` that `header` does not know is left for the driver.
-    pub fn new(main: &Piece, header: &dyn Fn(&str) -> Option<Piece>) -> Result<Unit> {
-        let (text, runs, open, only_once) = Default::default();
-        let mut splicer = Splicer { header, text, runs, open, conditions: 0, only_once };
+    /// An `#include` that `find` does not know is left for the driver.
+    pub fn new(
+        main: &Piece,
+        find: &dyn Fn(&Include) -> Option<Piece>,
+        defines: &Defines,
+    ) -> Result<Unit> {
+        let mut splicer = Splicer::new(find, State::new(defines));
         splicer.add(main)?;
-        Ok(Unit { flat: Source::new("", &splicer.text), runs: splicer.runs })
+        let Splicer { text, runs, skipped, headers, state, .. } = splicer;
+        let (flat, defines) = (Source::new("", &text), defines.clone());
+        Ok(Unit { flat, runs, skipped, defines, headers, asked: state.asked })
+    }
+
+    /// Whether a byte of the main piece is under an `#if` that fails.
+    pub fn skips(&self, offset: usize) -> bool {
+        let before = &self.skipped[..self.skipped.partition_point(|(from, _)| *from <= offset)];
+        before.last().is_some_and(|(_, is_skipped)| *is_skipped)
     }
 
     pub fn text(&self) -> &str {
@@ -86,84 +101,5 @@ impl Unit {
         let token =
             lexer::tokens(&self.text()[start..range.end]).next().filter(|token| token.start == 0);
         start..start + token.map_or(0, |token| token.text.len())
-    }
-}
-
-impl Splicer<'_> {
-    fn add(&mut self, piece: &Piece) -> Result<()> {
-        let tokens: Vec<Token> = lexer::tokens(&piece.code).collect();
-        limits::check_nesting(&tokens, |token| Span::new(&piece.source, token.range()))?;
-        let (mut copied, is_sure, mut is_guarded) = (0, self.conditions == 0, false);
-        for line in tokens.chunk_by(|_, next| !next.starts_line) {
-            let range = line[0].start..line[line.len() - 1].end();
-            let texts: Vec<&str> = line.iter().take(3).map(|token| token.text).collect();
-            match texts[..] {
-                ["#", "if" | "ifdef" | "ifndef", ..] => self.conditions += 1,
-                ["#", "endif", ..] => self.conditions = self.conditions.saturating_sub(1),
-                ["#", "pragma", "once"] => {
-                    self.copy(piece, std::mem::replace(&mut copied, range.end)..range.start)?;
-                    is_guarded = is_guarded || self.guard(is_sure);
-                }
-                ["#", "include", opener] if opener == "<" || line[2].kind == Kind::String => {
-                    let name = piece.code[line[2].start..range.end].trim_matches(['"', '<', '>']);
-                    // Inside itself, a guarded header would be empty.
-                    let is_empty = self.open.iter().any(|open| open == name)
-                        || self.only_once.get(name) == Some(&true);
-                    let header = if is_empty { None } else { (self.header)(name) };
-                    if is_empty || header.is_some() {
-                        self.copy(piece, std::mem::replace(&mut copied, range.end)..range.start)?;
-                    }
-                    if let Some(header) = header {
-                        self.include(name, &header)
-                            .map_err(|error| error.or_at(Span::new(&piece.source, range)))?;
-                    }
-                }
-                _ => {}
-            }
-        }
-        self.copy(piece, copied..piece.code.len())?;
-        self.text.push_str(if is_guarded { "\n#endif\n" } else { "\n" });
-        Ok(())
-    }
-
-    /// Stands for `#pragma once`. Under an `#if`, only the compiler knows which copy of a header
-    /// counts, so this opens a guard, and says that it did.
-    fn guard(&mut self, is_sure: bool) -> bool {
-        let Some(name) = self.open.last() else { return false };
-        let is_first = self.only_once.insert(name.clone(), is_sure).is_none();
-        let needs_guard = !(is_sure && is_first);
-        if needs_guard {
-            let hex: String = name.bytes().map(|byte| format!("{byte:02x}")).collect();
-            self.text.push_str(&format!("#ifndef CLBOOK_ONCE_{hex}\n#define CLBOOK_ONCE_{hex}"));
-        }
-        needs_guard
-    }
-
-    fn include(&mut self, name: &str, header: &Piece) -> Result<()> {
-        if self.open.len() >= limits::NESTING {
-            return Err(limits::too_deep());
-        }
-        self.open.push(name.to_owned());
-        self.add(header)?;
-        self.open.pop();
-        Ok(())
-    }
-
-    fn copy(&mut self, piece: &Piece, range: Place) -> Result<()> {
-        if self.text.len() + range.len() > MOST_BYTES {
-            let limit = words::bytes(MOST_BYTES as u64);
-            return Err(Diagnostic::error(
-                "limit-exceeded",
-                format!("with its headers, this program is over {limit}"),
-            )
-            .help("put `#pragma once` at the top of each header"));
-        }
-        self.runs.push(Run {
-            start: self.text.len(),
-            source: piece.source.clone(),
-            offset: range.start,
-        });
-        self.text.push_str(&piece.code[range]);
-        Ok(())
     }
 }

@@ -8,6 +8,8 @@ use opencl3::device::Device;
 use opencl3::platform::Platform;
 use opencl3::program::{CL_BUILD_SUCCESS, Program};
 
+/// A kernel that is not the learner's.
+pub const FILLER: &str = "clbook_filler";
 const GENERIC_POINTER: &str = "kernel void generic_pointer(global int *a) { int *p = a; *p = 1; }";
 
 pub struct Compiler {
@@ -74,10 +76,13 @@ impl Compiler {
 
     /// A new last line keeps a forgetful cache from answering. It is a declaration, since the cache
     /// may ignore comments and macros, and one that cannot complete an unfinished program. Errors
-    /// come from the text as it is.
+    /// come from the text as it is. The same driver crashes on a program with no kernel, so one follows.
     fn plainly(&self, context: &Context, code: &Code, failure_log: &mut String) -> Result<Program> {
         if self.forgets_warnings {
-            let text = format!("{}\n\n_Static_assert(1, \"{}\");\n", code.text, fastrand::u64(..));
+            let (text, new) = (&code.text, fastrand::u64(..));
+            let text = format!(
+                "{text}\n\n_Static_assert(1, \"{new}\");\nkernel void {FILLER}(global int *clbook_p) {{ *clbook_p = 0; }}\n"
+            );
             let new = Code { text, options: code.options.clone() };
             if let Ok(program) = as_is(context, &new, &mut String::new()) {
                 return Ok(program);

@@ -4,10 +4,14 @@ use super::{Result, during};
 use crate::{DeviceInfo, DeviceKind, Kernel, Parameter};
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::kernel::{
-    CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ADDRESS_LOCAL,
+    CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_ADDRESS_GLOBAL,
+    CL_KERNEL_ARG_ADDRESS_LOCAL, CL_KERNEL_ARG_TYPE_CONST,
 };
 use opencl3::platform::{Platform, get_platforms};
 use opencl3::types::cl_device_id;
+
+/// PoCL's macros put this before each built-in's name, and so before a program's own `dot` too.
+pub const RENAMED: &str = "_cl_";
 
 pub fn devices() -> Result<Vec<(Platform, Device)>> {
     let platforms = get_platforms().map_err(during("clGetPlatformIDs"))?;
@@ -56,7 +60,13 @@ fn describe(platform: &Platform, device: &Device) -> opencl3::Result<DeviceInfo>
 pub fn signature(
     kernel: &opencl3::kernel::Kernel,
     device: cl_device_id,
+    text: &str,
 ) -> opencl3::Result<Kernel> {
+    let as_written =
+        |name: String| match name.contains(RENAMED) && !text.contains(name.trim_end_matches('*')) {
+            true => name.replacen(RENAMED, "", 1),
+            false => name,
+        };
     let parameter = |index| -> opencl3::Result<Parameter> {
         let space = match kernel.get_arg_address_qualifier(index)? {
             CL_KERNEL_ARG_ADDRESS_GLOBAL => "global",
@@ -65,10 +75,15 @@ pub fn signature(
             _ => "private",
         };
         let (name, type_name) = (kernel.get_arg_name(index)?, kernel.get_arg_type_name(index)?);
-        Ok(Parameter { name, type_name, space: space.to_owned() })
+        let is_read_only = space == "constant"
+            || kernel.get_arg_type_qualifier(index)? & u64::from(CL_KERNEL_ARG_TYPE_CONST) != 0
+                && !type_name.starts_with("image")
+            || kernel.get_arg_access_qualifier(index)? == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+        let (name, type_name) = (as_written(name), as_written(type_name));
+        Ok(Parameter { name, type_name, space: space.to_owned(), is_read_only })
     };
     Ok(Kernel {
-        name: kernel.function_name()?,
+        name: as_written(kernel.function_name()?),
         parameters: (0..kernel.num_args()?).map(|index| parameter(index).ok()).collect(),
         max_group_size: kernel.get_work_group_size(device)?,
         required_group: Some(kernel.get_compile_work_group_size(device)?)

@@ -1,6 +1,6 @@
 //! The recently built programs.
 
-use super::compiler::Compiler;
+use super::compiler::{Compiler, FILLER};
 use super::{Result, during, info};
 use crate::{Build, Code};
 use opencl3::context::Context;
@@ -32,14 +32,20 @@ impl Programs {
                 create_program_kernels(program).map_err(during("clCreateKernelsInProgram"))?;
             kernels
                 .iter()
-                .map(|kernel| info::signature(kernel, device).map_err(during("clGetKernelArgInfo")))
+                .filter(|kernel| kernel.function_name().as_deref() != Ok(FILLER))
+                .map(|kernel| {
+                    info::signature(kernel, device, &code.text)
+                        .map_err(during("clGetKernelArgInfo"))
+                })
                 .collect()
         });
         Build { log, kernels }
     }
 
     pub fn kernel(&mut self, context: &Context, code: &Code, name: &str) -> Result<Kernel> {
-        Kernel::create(self.get(context, code, &mut String::new())?, name)
+        let program = self.get(context, code, &mut String::new())?;
+        Kernel::create(program, name)
+            .or_else(|_| Kernel::create(program, &format!("{}{name}", info::RENAMED)))
             .map_err(during("clCreateKernel"))
     }
 

@@ -3,7 +3,7 @@
 use super::allocation::Allocation;
 use super::{Result, Session, during, images, reply_with};
 use crate::messages::Reply;
-use crate::{Binding, Code, Image, Job, Memory, Outcome, Purpose};
+use crate::{Binding, Code, Image, Job, Memory, Outcome, Purpose, Stray};
 use clbook_process::frame;
 use opencl3::command_queue::CommandQueue;
 use opencl3::event::Event;
@@ -28,6 +28,7 @@ pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Resul
         .zip(&job.arguments)
         .map(|(index, it)| bind(session, &kernel, index, it, &allocations));
     let samplers = bound.collect::<Result<Vec<_>>>()?;
+    let tally = job.tally.as_ref().map(|name| Gauge::new(session, &job.code, name)).transpose()?;
     let addresses = match job.purpose {
         Purpose::Check => addresses(session, &allocations)?,
         _ => Vec::new(),
@@ -39,30 +40,37 @@ pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Resul
     let launched = launch();
     if launched.as_ref().is_err_and(|failure| failure.is_fault()) {
         // After a fault, releasing fails too, and opencl3 panics on that. This worker is finished anyway.
-        std::mem::forget((allocations, samplers, kernel));
+        std::mem::forget((allocations, samplers, kernel, tally));
         return launched.map(|_| Outcome::default());
     }
     launched?;
-    let mut outcome = Outcome::default();
+    let count = || tally.as_ref().map(|tally| tally.read(queue)).transpose();
+    let mut outcome = Outcome { count: count()?, ..Outcome::default() };
+    let mut strays = Vec::new();
     // Only these are reset between timed runs, since a copy also empties the device's caches.
     let mut changed = Vec::new();
     for (index, allocation) in allocations.iter_mut().enumerate() {
-        let (contents, overrun) = allocation.download(queue)?;
+        let (contents, stray) = allocation.download(queue)?;
         changed.extend(contents.is_some().then_some(allocation));
         outcome.contents.push(contents.filter(|_| job.purpose != Purpose::Time));
-        outcome.overrun = outcome.overrun.or(overrun.map(|offset| (index, offset)));
+        strays.extend(stray.map(|offset| Stray { memory: index, offset }));
     }
+    // A write beside a buffer says more of its cause than one that landed in another.
+    let is_inside =
+        |it: &Stray| (0..job.memories[it.memory].bytes.len() as isize).contains(&it.offset);
+    outcome.stray = strays.into_iter().min_by_key(is_inside);
     // The first run, above, includes the driver's last stage of compiling, so it is not timed.
     let start = Instant::now();
     let wanted = |runs: usize| {
         runs < if start.elapsed() < TIMING_BUDGET { MOST_TIMED_RUNS } else { FEWEST_TIMED_RUNS }
     };
     while job.purpose == Purpose::Time
-        && outcome.overrun.is_none()
+        && outcome.stray.is_none()
         && wanted(outcome.nanoseconds.len())
     {
         changed.iter_mut().try_for_each(|allocation| allocation.upload(queue))?;
         let event = launch()?;
+        count()?;
         let times = event
             .profiling_command_start()
             .and_then(|began| Ok((began, event.profiling_command_end()?)));
@@ -128,25 +136,38 @@ fn launch(
     }
 }
 
+/// A kernel that answers a question, in the `ulong` that its first parameter points to.
+struct Gauge {
+    kernel: Kernel,
+    answer: [Allocation<'static>; 1],
+}
+
+impl Gauge {
+    fn new(session: &mut Session, code: &Code, name: &str) -> Result<Gauge> {
+        let kernel = session.programs.kernel(&session.context, code, name)?;
+        let answer = [Allocation::new(session, Memory::plain(&[0; 8]), None)?];
+        bind(session, &kernel, 0, &Binding::Memory(0), &answer)?;
+        Ok(Gauge { kernel, answer })
+    }
+
+    fn read(&self, queue: &CommandQueue) -> Result<u64> {
+        launch(queue, &self.kernel, &[1], None)?;
+        let (bytes, _) = self.answer[0].download(queue)?;
+        Ok(bytes.and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u64::from_le_bytes))
+    }
+}
+
 /// Asks the device itself where it put each buffer. An image has no address.
 fn addresses(session: &mut Session, allocations: &[Allocation]) -> Result<Vec<u64>> {
     let text =
         "kernel void locate(global ulong *out, global char *p) { *out = (ulong)p; }".to_owned();
-    let kernel = session.programs.kernel(
-        &session.context,
-        &Code { text, options: String::new() },
-        "locate",
-    )?;
-    let out = [Allocation::new(session, Memory { bytes: &[0; 8], guarded: false }, None)?];
-    bind(session, &kernel, 0, &Binding::Memory(0), &out)?;
+    let gauge = Gauge::new(session, &Code { text, options: String::new() }, "locate")?;
     let locate = |index: usize| {
         if allocations[index].is_image() {
             return Ok(u64::MAX);
         }
-        bind(session, &kernel, 1, &Binding::Memory(index), allocations)?;
-        launch(&session.queue, &kernel, &[1], None)?;
-        let (bytes, _) = out[0].download(&session.queue)?;
-        Ok(bytes.and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u64::from_le_bytes))
+        bind(session, &gauge.kernel, 1, &Binding::Memory(index), allocations)?;
+        gauge.read(&session.queue)
     };
     (0..allocations.len()).map(locate).collect()
 }

@@ -64,7 +64,7 @@ pub fn differences(device: &Buffer, checker: &Buffer, leeway: Leeway) -> Vec<usi
     };
     let sizes = (0..checker.count()).flat_map(|index| numbers(checker, index));
     let scale = sizes.filter(|x| x.is_finite()).fold(1e-2, |most, x| x.abs().max(most));
-    let found = device.differences(checker, |_, a, b| match (a, b) {
+    let found = device.differences(checker, |_, _, a, b| match (a, b) {
         (Number::Float(a), Number::Float(b)) => {
             a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= ROUNDING * scale
         }

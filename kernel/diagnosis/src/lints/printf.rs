@@ -1,12 +1,10 @@
 //! printf formats, by OpenCL's rules and the types of the values.
 
-mod format;
-
 use crate::Subject;
 use clbook_language::{Scalar, Type};
 use clbook_report::{Diagnostic, Span, words};
+use clbook_source::format::{self, Conversion};
 use clbook_source::{CType, Call, Expression, Space};
-use format::Conversion;
 
 const CODE: &str = "printf-format";
 const INTEGER_LETTERS: &str = "diouxX";

@@ -7,7 +7,7 @@ use std::sync::Arc;
 fn with_known<T>(ask: impl FnOnce(Known) -> T) -> T {
     let (programs, mut buffers) = (Programs::default(), Buffers::default());
     let (element, bytes) = (Type::named("float2").unwrap(), Arc::new(vec![0; 16]));
-    buffers.put(Buffer { name: "a".to_owned(), element, columns: None, bytes });
+    buffers.put(Buffer { name: "a".to_owned(), element, columns: None, bytes, from_rust: false });
     ask(Known { programs: &programs, buffers: &buffers })
 }
 

@@ -1,3 +1,5 @@
+mod tolerance;
+
 use super::Directive;
 use crate::buffers::Buffers;
 use crate::contents::Declaration;
@@ -5,9 +7,10 @@ use crate::running::Running;
 use crate::{Notebook, heavy};
 use clbook_display::comparison;
 use clbook_language::lexer::Kind;
-use clbook_language::{Buffer, Contents, Number, Parser, Scalar};
+use clbook_language::{Buffer, Contents, Parser};
 use clbook_load::Shape;
 use clbook_report::{Diagnostic, Result, words};
+use tolerance::Tolerance;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "expect",
@@ -15,8 +18,8 @@ pub const DIRECTIVE: Directive = Directive {
     help: "Fails the cell unless a buffer holds these values.
 
 VALUES are as for `%buffer`. Integers must be equal. Floats may differ by 1 part in 100,000 (halves 1 \
-in 500, doubles 1 in 10¹²), or near zero by a tenth of that. `within 0.01` allows that much difference \
-instead. NaN equals only NaN.",
+in 500, doubles 1 in 10¹²), and a value near zero may differ as much as 0.1 may, or as the largest expected value may \
+if that is smaller. `within 0.01` allows that much difference instead. NaN equals only NaN.",
     run,
 };
 
@@ -35,7 +38,9 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     let tolerance = tolerance.map(|(number, _)| number.as_f64());
     let (ours, theirs) = (actual.clone(), expected.clone());
     let (wrong, count) = heavy::pass(actual.bytes.len(), running, move || {
-        let mut all = ours.differences(&theirs, |scalar, a, b| close(scalar, a, b, tolerance));
+        let tolerance = tolerance.map_or_else(|| Tolerance::suiting(&theirs), Tolerance::Given);
+        let mut all =
+            ours.differences(&theirs, |leaf, scalar, a, b| tolerance.allows(leaf, scalar, a, b));
         let first: Vec<usize> = all.by_ref().take(comparison::MOST_ROWS).collect();
         let count = first.len() + all.count();
         Ok((first, count))
@@ -93,18 +98,4 @@ fn expected(
             .help("compare buffers of the same length and type"));
     }
     Ok(other.clone())
-}
-
-fn close(scalar: Scalar, actual: Number, expected: Number, tolerance: Option<f64>) -> bool {
-    if let (Number::Int(a), Number::Int(b)) = (actual, expected) {
-        return a.abs_diff(b) as f64 <= tolerance.unwrap_or(0.0);
-    }
-    let (a, b) = (actual.as_f64(), expected.as_f64());
-    let relative = match scalar {
-        Scalar::Half => 2e-3,
-        Scalar::Double => 1e-12,
-        _ => 1e-5,
-    };
-    let allowed = tolerance.unwrap_or(relative * b.abs().max(0.1));
-    a == b || (a.is_nan() && b.is_nan()) || (b.is_finite() && (a - b).abs() <= allowed)
 }

@@ -8,11 +8,12 @@ use clbook_report::Result;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "time",
-    usage: "%time KERNEL(ARGUMENTS) global=G [local=L]",
+    usage: "%time KERNEL(ARGUMENTS) global=G [local=L] [check=on|off]",
     help: "Measures how long a kernel takes on the device.
 
 It runs 5 to 25 times from the same buffer contents, after one run to warm up, and the device's own \
-clock times each. The runs print nothing, change no buffer and are not checked.
+clock times each. The runs print nothing and change no buffer. The checker goes first, as for `%launch`, and \
+a kernel in which it finds an error is not timed.
 
 The result is compared with the previous timing of a kernel of that name.",
     run,

@@ -19,7 +19,8 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
         |kind: &str, what: String, detail: String| rows.push(vec![kind.to_owned(), what, detail]);
     let home = |program: &crate::programs::Program| format!("from {}", program.home());
     for (name, program) in &programs.kernels {
-        add("kernel", launch::signature(program, name), home(program));
+        let stale = if programs.stale.contains_key(name) { ", and stale" } else { "" };
+        add("kernel", launch::signature(program, name), home(program) + stale);
     }
     for buffer in notebook.bench.buffers.all() {
         add("buffer", buffer.declaration(), words::bytes(buffer.bytes.len() as u64));

@@ -1,7 +1,9 @@
 //! A launch's arguments, checked against the kernel's signature before any driver sees them.
 
 mod images;
+pub mod layout;
 mod parameters;
+mod redefined;
 mod types;
 
 pub use parameters::signature;
@@ -59,6 +61,9 @@ pub fn bind(
             CType::Void | CType::Opaque(_) => None,
             ty => Some(bench.lay_out(program, ty, running).map_err(placed)?),
         };
+        if let (Argument::Buffer(name), Some(ty)) = (argument, &ty) {
+            redefined::check(bench, program, name, ty, running).map_err(placed)?;
+        }
         let binding = bound.add(bench, &text, parameter, ty.clone(), argument).map_err(placed)?;
         bound.parameters.push((parameter.name.clone(), ty));
         bound.bindings.push(binding);

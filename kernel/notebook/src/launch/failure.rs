@@ -3,7 +3,7 @@
 use super::checker::Check;
 use super::{Prepared, time_limit};
 use crate::running::Running;
-use clbook_device::Stop;
+use clbook_device::{Stop, Stray};
 use clbook_diagnosis::{driver_error, work_size};
 use clbook_report::{Diagnostic, Stream, words};
 
@@ -17,7 +17,11 @@ impl Prepared<'_> {
                     .at(self.launch.call_span.clone());
             }
             Stop::Refused(failure) if !failure.is_fault() => {
-                return driver_error::explain(&failure).at(self.launch.call_span.clone());
+                let (launch, text) = (self.launch, self.text());
+                return work_size::refused(&failure, launch, &self.kernel, &self.device, &text)
+                    .unwrap_or_else(|| {
+                        driver_error::explain(&failure).at(launch.call_span.clone())
+                    });
             }
             Stop::Refused(failure) => format!(
                 "{}, which on a GPU means a bad address or too long a run",
@@ -34,18 +38,34 @@ impl Prepared<'_> {
         })
     }
 
-    /// What the guard zone after a buffer showed.
-    pub(super) fn overrun(&self, (memory, offset): (usize, usize)) -> Diagnostic {
-        let buffer = &self.bound.buffers[memory];
-        let (name, index) = (&buffer.name, buffer.count() + offset / buffer.element.size());
-        let message = format!(
-            "`{}` wrote {name}[{index}]; {name} has {}",
-            self.kernel.name,
-            words::count(buffer.count(), "element")
-        );
+    pub(super) fn is_inside(&self, stray: &Stray) -> bool {
+        (0..self.bound.buffers[stray.memory].bytes.len() as isize).contains(&stray.offset)
+    }
+
+    /// What a guard zone, or a buffer that the kernel may only read, showed.
+    pub(super) fn stray(&self, stray: Stray) -> Diagnostic {
+        let (kernel, buffer) = (&self.kernel.name, &self.bound.buffers[stray.memory]);
+        let (name, index) = (&buffer.name, stray.offset.div_euclid(buffer.element.size() as isize));
+        let count = words::count(buffer.count(), "element");
+        let (message, cure) = match index {
+            _ if self.is_inside(&stray) => (
+                format!(
+                    "`{kernel}` changed {name}[{index}], which it may only read; {name} is kept as it was"
+                ),
+                "look for a write far outside another buffer, or a cast that drops `const`",
+            ),
+            ..0 => (
+                format!("`{kernel}` wrote {name}[{index}]; {name} begins at {name}[0]"),
+                "look for an index that can be negative, such as `i - 1`",
+            ),
+            _ => (
+                format!("`{kernel}` wrote {name}[{index}]; {name} has {count}"),
+                "guard the write with `if (i < n)`",
+            ),
+        };
         Diagnostic::error("out-of-bounds", message)
             .at(self.launch.call_span.clone())
-            .help("guard the write with `if (i < n)`; a small launch, or `check=on`, lets the checker name the line")
+            .help(format!("{cure}; a small launch, or `check=on`, lets the checker name the line"))
     }
 }
 

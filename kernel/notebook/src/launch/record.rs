@@ -4,7 +4,6 @@ use super::Prepared;
 use super::arguments::Bound;
 use crate::programs::Program;
 use clbook_device::{Binding, Purpose};
-use clbook_diagnosis::launch::KernelText;
 use clbook_display::timing::Timing;
 use clbook_export::{Argument, Image, Launch, Memory, Sampler};
 use clbook_language::{Buffer, Scalar, Type};
@@ -27,6 +26,7 @@ pub struct Record {
     bound: Bound,
     /// For each buffer, the bytes that the launch left in it, if it changed them.
     changed: Vec<Option<Weak<Vec<u8>>>>,
+    is_read_only: Vec<bool>,
     global: Vec<usize>,
     local: Option<Vec<usize>>,
 }
@@ -34,6 +34,7 @@ pub struct Record {
 impl Record {
     pub(super) fn new(prepared: Prepared, after: &[Buffer]) -> Record {
         let local = prepared.local(Purpose::Run);
+        let is_read_only = (0..after.len()).map(|it| prepared.is_read_only(it)).collect();
         let Prepared { launch, program, kernel, bound, .. } = prepared;
         let changed = std::iter::zip(&bound.buffers, after)
             .map(|(before, after)| {
@@ -45,6 +46,7 @@ impl Record {
             kernel: kernel.name,
             bound,
             changed,
+            is_read_only,
             global: launch.global.clone(),
             local,
         }
@@ -59,28 +61,23 @@ impl Record {
 
     pub fn for_export(&self) -> Launch {
         let mut memories: Vec<Memory> = std::iter::zip(&self.bound.buffers, &self.changed)
-            .map(|(buffer, changed)| Memory {
+            .zip(&self.is_read_only)
+            .map(|((buffer, changed), is_read_only)| Memory {
                 buffer: buffer.clone(),
-                writable: changed.is_some(),
+                writable: changed.is_some() || !is_read_only,
                 image: None,
             })
             .collect();
         let mut arguments = Vec::new();
         let parameters = std::iter::zip(&self.bound.parameters, &self.bound.bindings);
-        for (position, ((name, ty), binding)) in parameters.enumerate() {
-            let has = |words: &[&str]| self.qualifiers(position).any(|word| words.contains(&word));
+        for ((name, ty), binding) in parameters {
             let ty = ty.clone().unwrap_or(Type::Scalar(Scalar::UChar));
             let argument = match binding {
-                Binding::Memory(index) => {
-                    memories[*index].writable |= !has(&["const", "constant"]);
-                    Argument::Memory(*index)
-                }
+                Binding::Memory(index) => Argument::Memory(*index),
                 Binding::Image(image) => {
                     let (order, channel) = (image.channel_order().0, image.channel_type().0);
-                    let memory = &mut memories[image.memory];
-                    memory.image =
+                    memories[image.memory].image =
                         Some(Image { width: image.width, height: image.height, order, channel });
-                    memory.writable |= has(&["write_only", "read_write"]);
                     Argument::Memory(image.memory)
                 }
                 Binding::Sampler(sampler) => {
@@ -105,18 +102,5 @@ impl Record {
             global: self.global.clone(),
             local: self.local.clone(),
         }
-    }
-
-    /// The words of a parameter's declaration before its star or its name, without any `__`.
-    fn qualifiers(&self, position: usize) -> impl Iterator<Item = &str> {
-        let words = &self.program.subject.model.words;
-        let parameter = KernelText::new(&self.program.subject, &self.kernel).parameter(position);
-        let name =
-            parameter.and_then(|it| words.iter().position(|w| w.at == it.at && *w.text == it.name));
-        let before = &words[..name.unwrap_or(0)];
-        let declaration = before.rsplit(|word| matches!(&*word.text, "(" | ",")).next();
-        let texts =
-            declaration.into_iter().flatten().map(|word| word.text.trim_start_matches("__"));
-        texts.take_while(|text| *text != "*")
     }
 }

@@ -1,16 +1,20 @@
 //! Macro definitions and their expansion.
 
 use super::Word;
-use crate::{Place, Unit};
+use crate::Place;
 use clbook_language::lexer::{self, Kind, Token};
 use clbook_language::limits;
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Diagnostic, words};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// Macros can double a program at every level. This bounds the words that they may produce.
 const MOST_WORDS: usize = 2_000_000;
+
+/// A limit that was exceeded, and where.
+pub type Fault = (Diagnostic, Place);
+type Result<T> = std::result::Result<T, Fault>;
 
 struct Macro {
     parameters: Option<Vec<Arc<str>>>,
@@ -22,17 +26,13 @@ struct Macro {
 #[derive(Clone)]
 struct Marked(Word, Rc<[Arc<str>]>);
 
-pub struct Macros<'a> {
-    unit: &'a Unit,
+#[derive(Default)]
+pub struct Macros {
     table: HashMap<Arc<str>, Rc<Macro>>,
     produced: usize,
 }
 
-impl<'a> Macros<'a> {
-    pub fn new(unit: &'a Unit) -> Self {
-        Macros { unit, table: HashMap::new(), produced: 0 }
-    }
-
+impl Macros {
     pub fn has(&self, name: &str) -> bool {
         self.table.contains_key(name)
     }
@@ -55,7 +55,7 @@ impl<'a> Macros<'a> {
         let parameters = close
             .map(|close| head[1..close].split(|t| t.text == ",").filter_map(parameter).collect());
         let variadic = head.iter().any(|token| token.text == "...");
-        let body = body.iter().map(Word::from).collect();
+        let body = super::words(body).collect();
         self.table.insert(name.text.into(), Rc::new(Macro { parameters, variadic, body }));
     }
 
@@ -77,12 +77,13 @@ impl<'a> Macros<'a> {
                 continue;
             };
             if depth.max(makers.len()) > limits::NESTING {
-                return Err(limits::too_deep().at(self.unit.span(&word.at)));
+                return Err((limits::too_deep(), word.at));
             }
             let (arguments, end) = take_arguments(&found, &mut input);
             let at = word.at.start..end.max(word.at.end);
             let makers = makers.iter().cloned().chain([word.text]).collect();
-            let body = self.substitute(&found, &arguments, &at, &makers, depth)?;
+            let mut body = self.substitute(&found, &arguments, &at, &makers, depth)?;
+            body.iter_mut().take(1).for_each(|first| first.0.is_spaced = word.is_spaced);
             input.extend(body.into_iter().rev());
         }
         Ok(output)
@@ -96,8 +97,9 @@ impl<'a> Macros<'a> {
         makers: &Rc<[Arc<str>]>,
         depth: usize,
     ) -> Result<Vec<Marked>> {
-        let made =
-            |kind, text: Arc<str>| Marked(Word { kind, text, at: at.clone() }, makers.clone());
+        let made = |kind, text: Arc<str>| {
+            Marked(Word { kind, text, at: at.clone(), is_spaced: false }, makers.clone())
+        };
         let argument = |word: &Word| {
             let index = found.parameters.as_ref()?.iter().position(|name| *name == word.text)?;
             Some(arguments.get(index).map_or(&[][..], Vec::as_slice))
@@ -116,10 +118,13 @@ impl<'a> Macros<'a> {
             let mut piece = match (quoted, argument(word)) {
                 (Some(words), _) => {
                     rest = &rest[1..];
-                    let texts = words.iter().map(|marked| &*marked.0.text);
-                    self.spend(texts.clone().map(str::len).sum(), at)?;
-                    let text: String = texts.collect();
-                    vec![made(Kind::String, format!("{text:?}").into())]
+                    self.spend(words.iter().map(|marked| marked.0.text.len()).sum(), at)?;
+                    let spelt = |Marked(word, _): &Marked| {
+                        format!("{}{}", if word.is_spaced { " " } else { "" }, word.text)
+                    };
+                    let text: String = words.iter().map(spelt).collect();
+                    let text = text.trim_start().replace('\\', "\\\\").replace('"', "\\\"");
+                    vec![made(Kind::String, format!("\"{text}\"").into())]
                 }
                 (_, Some(words))
                     if pasting || rest.first().is_some_and(|next| &*next.text == "##") =>
@@ -137,6 +142,7 @@ impl<'a> Macros<'a> {
                 _ => vec![made(word.kind, word.text.clone())],
             };
             self.spend(piece.len().saturating_sub(paid), at)?;
+            piece.iter_mut().take(1).for_each(|first| first.0.is_spaced = word.is_spaced);
             let piece_is_empty = piece.is_empty();
             if pasting
                 && !left_is_empty
@@ -169,9 +175,8 @@ impl<'a> Macros<'a> {
         }
         let message =
             format!("macros expand this program by more than {} tokens", words::number(MOST_WORDS));
-        Err(Diagnostic::error("limit-exceeded", message)
-            .at(self.unit.span(at))
-            .help("use a loop or a function instead"))
+        let error = Diagnostic::error("limit-exceeded", message);
+        Err((error.help("use a loop or a function instead"), at.clone()))
     }
 }
 

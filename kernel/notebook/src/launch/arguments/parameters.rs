@@ -59,6 +59,7 @@ fn as_declared(model: &Model, variable: &Variable) -> clbook_device::Parameter {
         name: variable.name.clone(),
         type_name,
         space: space.name().to_owned(),
+        is_read_only: space == Space::Constant,
     }
 }
 
