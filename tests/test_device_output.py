@@ -95,7 +95,8 @@ def test_past_the_cap_the_cell_says_how_much_was_left_out(kernel):
     [
         (r'printf("%d: %.1v4hlf\n", 7, (float4)(1, 2, 3, 4));', "7: 1.0,2.0,3.0,4.0\n"),
         (
-            r'SAY("%s=%v2hhx|%3v3hld|%v2ld|%d%%\n", "v", (uchar2)(255, 1), (int3)(n++), (long2)(-1), 9);'
+            r'SAY("%s=%v2hhx|%3v3hld|%v2ld|%d%%\n", "v", (uchar2)(255, 1), (int3)(n++),'
+            r"(long2)(-1), 9);"
             r'printf("%d\n", n);',
             "v=ff,1|  5,  5,  5|-1,-1|9%\n6\n",
         ),
