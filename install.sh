@@ -68,7 +68,7 @@ missing_packages() {
 
 # Prints the packages that clbook needs and this machine lacks. g++ brings the C compiler.
 needed_packages() {
-    missing_packages pocl-opencl-icd oclgrind liboclgrind-dev opencl-c-headers g++ make
+    missing_packages pocl-opencl-icd opencl-c-headers g++ make clang-15 llvm-spirv-15
     # A GPU vendor's loader does as well, and Debian's would displace it.
     PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -F libOpenCL.so.1 >/dev/null ||
         echo ocl-icd-libopencl1

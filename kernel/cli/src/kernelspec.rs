@@ -2,8 +2,7 @@
 
 use crate::editor;
 use anyhow::Context;
-use clbook_device::checker::Oclgrind;
-use clbook_report::terminal::{complain, say};
+use clbook_report::terminal::say;
 use std::fs;
 use std::path::PathBuf;
 
@@ -60,12 +59,6 @@ pub fn install(place: &Place) -> anyhow::Result<()> {
     say(format!("Registered the kernel in {}", folder.display()))?;
     let folder = place.editor_folder()?;
     editor::write(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
-    // Otherwise the first `%trace` builds it, or says why it cannot.
-    let plugin = Oclgrind::find()
-        .map(|it| clbook_trace::plugin::find_or_build(&it.library, &Default::default()));
-    if let Some(Err(error)) = plugin {
-        complain(format!("All but `%trace` will work.\n{}", error.render()));
-    }
     Ok(())
 }
 

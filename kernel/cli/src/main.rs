@@ -44,6 +44,8 @@ enum Command {
     Kernel { connection_file: PathBuf },
     #[command(name = clbook_device::worker::SUBCOMMAND, hide = true)]
     Worker,
+    #[command(name = clbook_device::simulated::SUBCOMMAND, hide = true)]
+    Simulator,
     #[command(name = supervisor::SUBCOMMAND, hide = true)]
     Supervise { program: OsString, arguments: Vec<OsString> },
 }
@@ -71,6 +73,7 @@ fn main() -> ExitCode {
         Command::Supervise { program, arguments } => {
             supervisor::main(&program, &arguments).map_err(Into::into)
         }
+        Command::Simulator => clbook_device::simulated::main().map_err(Into::into),
         Command::Worker => clbook_device::worker::main().map_err(Into::into),
     };
     if let Err(error) = &result {

@@ -1,27 +1,23 @@
 //! The kernel's side of one worker, which it replaces whenever it has to.
 
 use crate::messages::{Reply, Request};
-use crate::{Build, ClFailure, Code, DeviceInfo, Job, Outcome};
+use crate::{Build, ClFailure, Code, DeviceInfo, Job, Outcome, Simulation, simulated};
 use clbook_process::supervisor::own_program;
 use clbook_process::{Child, Event, Scratch, describe_exit, frame};
 use clbook_report::Stream;
+use clbook_simulator::Execution;
 use std::ffi::OsString;
-use std::time::Duration;
 
 /// Follows a request while it runs.
 pub trait Watch {
     fn print(&mut self, _stream: Stream, _bytes: &[u8]) {}
 
-    /// The kernel is about to run. Its buffers' addresses are known if the job was a check.
-    fn starting(&mut self, _addresses: Vec<u64>) {}
-
-    /// Asked many times a second; `false` kills the worker. `cpu_time` tells what the worker has
-    /// used since `starting`.
-    fn keep_waiting(&mut self, cpu_time: &dyn Fn() -> Duration) -> bool;
+    /// Asked many times a second; `false` kills the worker.
+    fn keep_waiting(&mut self) -> bool;
 }
 
 impl<F: FnMut() -> bool> Watch for F {
-    fn keep_waiting(&mut self, _: &dyn Fn() -> Duration) -> bool {
+    fn keep_waiting(&mut self) -> bool {
         self()
     }
 }
@@ -36,6 +32,7 @@ pub enum Stop {
 }
 
 pub struct Client {
+    subcommand: &'static str,
     environment: Vec<(OsString, OsString)>,
     /// Among the devices of the worker's driver.
     device: Option<usize>,
@@ -46,7 +43,22 @@ pub struct Client {
 
 impl Client {
     pub(crate) fn new(environment: Vec<(OsString, OsString)>) -> Self {
-        Client { environment, device: None, child: None, scratch: None }
+        Client {
+            subcommand: crate::worker::SUBCOMMAND,
+            environment,
+            device: None,
+            child: None,
+            scratch: None,
+        }
+    }
+
+    pub(crate) fn of_simulator(role: usize) -> Self {
+        Client { subcommand: simulated::SUBCOMMAND, ..Client::new(Vec::new()) }.open(role)
+    }
+
+    /// `None` if there is no front end.
+    pub fn of_checker() -> Option<Self> {
+        clbook_front_end::Pair::find().map(|_| Client::of_simulator(simulated::CHECKER))
     }
 
     /// Has the device prepared in the background.
@@ -66,9 +78,9 @@ impl Client {
     }
 
     fn spawn(&mut self) -> std::io::Result<Child> {
-        let mut command = own_program(crate::worker::SUBCOMMAND);
+        let mut command = own_program(self.subcommand);
         command.envs(self.environment.iter().cloned());
-        // PoCL and Oclgrind need none, so a full disk must not stop them.
+        // PoCL and the simulator need none, so a full disk must not stop them.
         self.scratch = Scratch::new().ok();
         command.envs(self.scratch.iter().map(|scratch| ("TMPDIR", scratch.path())));
         let mut child = Child::spawn_with_whole_writes(command)?;
@@ -79,32 +91,49 @@ impl Client {
     }
 
     pub(crate) fn devices(&mut self, watch: &mut dyn Watch) -> Result<Vec<DeviceInfo>, Stop> {
-        match self.call(&Request::Devices, watch)? {
+        match self.call(&Request::Devices, &[], watch)? {
             Reply::Devices(devices) => Ok(devices),
             _ => Err(garbled()),
         }
     }
 
     pub fn build(&mut self, code: &Code, watch: &mut dyn Watch) -> Result<Build, Stop> {
-        match self.call(&Request::Build(code.clone()), watch)? {
+        match self.call(&Request::Build(code.clone()), &[], watch)? {
             Reply::Built(build) => Ok(build),
             _ => Err(garbled()),
         }
     }
 
     pub fn run(&mut self, job: Job, watch: &mut dyn Watch) -> Result<Outcome, Stop> {
-        match self.call(&Request::Run(job), watch)? {
+        match self.call(&Request::Run(job), &[], watch)? {
             Reply::Ran(outcome) => Ok(outcome),
             _ => Err(garbled()),
         }
     }
 
+    pub fn simulate(
+        &mut self,
+        simulation: Simulation,
+        memories: &[&[u8]],
+        watch: &mut dyn Watch,
+    ) -> Result<Execution, Stop> {
+        match self.call(&Request::Simulate(simulation), memories, watch)? {
+            Reply::Simulated(execution) => Ok(*execution),
+            _ => Err(garbled()),
+        }
+    }
+
     /// A worker that dies before the kernel starts may have been dying already, so the next gets a try.
-    fn call(&mut self, request: &Request, watch: &mut dyn Watch) -> Result<Reply, Stop> {
-        let mut cpu_at_start = None;
-        match self.call_once(request, watch, &mut cpu_at_start) {
-            Err(Stop::Died(_)) if cpu_at_start.is_none() => {
-                self.call_once(request, watch, &mut cpu_at_start)
+    fn call(
+        &mut self,
+        request: &Request,
+        memories: &[&[u8]],
+        watch: &mut dyn Watch,
+    ) -> Result<Reply, Stop> {
+        let mut has_started = false;
+        match self.call_once(request, memories, watch, &mut has_started) {
+            Err(Stop::Died(_)) if !has_started => {
+                self.call_once(request, memories, watch, &mut has_started)
             }
             answer => answer,
         }
@@ -113,8 +142,9 @@ impl Client {
     fn call_once(
         &mut self,
         request: &Request,
+        memories: &[&[u8]],
         watch: &mut dyn Watch,
-        cpu_at_start: &mut Option<Duration>,
+        has_started: &mut bool,
     ) -> Result<Reply, Stop> {
         let mut child = match self.child.take().filter(Child::is_alive) {
             Some(child) => child,
@@ -125,7 +155,7 @@ impl Client {
         // What an idle worker printed belongs to no cell.
         child.drain(&mut |_, _| {});
         child.send(frame::encode(request));
-        let answer = answer(&mut child, watch, cpu_at_start);
+        let answer = answer(&mut child, memories, watch, has_started);
         self.child = Some(child);
         let sound = match &answer {
             Ok(Reply::Ran(outcome)) => outcome.stray.is_none(),
@@ -141,16 +171,22 @@ impl Client {
 
 fn answer(
     child: &mut Child,
+    memories: &[&[u8]],
     watch: &mut dyn Watch,
-    cpu_at_start: &mut Option<Duration>,
+    has_started: &mut bool,
 ) -> Result<Reply, Stop> {
     loop {
         match child.wait(&[], &mut |stream, bytes| watch.print(stream, bytes)) {
             Event::Message(body) => match frame::decode(&body).map_err(|_| garbled())? {
-                Reply::Starting(addresses) => {
-                    *cpu_at_start = Some(child.cpu_time());
-                    watch.starting(addresses);
+                Reply::Starting => {
+                    *has_started = true;
                     child.send(frame::encode(&()));
+                }
+                Reply::Wants { memory, bytes } => {
+                    let bytes =
+                        memories.get(memory).and_then(|it| it.get(bytes)).ok_or_else(garbled)?;
+                    *has_started = true;
+                    child.send(frame::encode(&serde_bytes::Bytes::new(bytes)));
                 }
                 Reply::Refused(failure) => return Err(Stop::Refused(failure)),
                 reply => return Ok(reply),
@@ -158,9 +194,7 @@ fn answer(
             Event::Exited(status) => return Err(Stop::Died(describe_exit(status))),
             Event::Pending => {}
         }
-        if !watch.keep_waiting(&|| {
-            cpu_at_start.map_or(Duration::ZERO, |start| child.cpu_time().saturating_sub(start))
-        }) {
+        if !watch.keep_waiting() {
             return Err(Stop::Cancelled);
         }
     }

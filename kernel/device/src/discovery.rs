@@ -2,7 +2,8 @@
 //!
 //! Each driver gets workers of its own: two in one process can make each other vanish.
 
-use crate::{Client, DeviceInfo, Stop};
+use crate::{Client, DeviceInfo, DeviceKind, Stop, simulated};
+use clbook_front_end::Pair;
 use clbook_process::Scratch;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,10 @@ pub struct Device {
 
 impl Device {
     pub fn connect(&self) -> Client {
-        Client::new(self.environment.clone()).open(self.index)
+        match self.info.kind {
+            DeviceKind::Simulator => Client::of_simulator(simulated::DEVICE),
+            _ => Client::new(self.environment.clone()).open(self.index),
+        }
     }
 }
 
@@ -66,8 +70,17 @@ impl Catalogue {
             clients.push((environment, client));
         }
         catalogue._folders = folders;
+        let simulator = Pair::find().map(|pair| simulated::describe(&pair));
+        catalogue.devices.extend(simulator.map(|info| Device {
+            info,
+            environment: Vec::new(),
+            index: 0,
+        }));
         let chosen = choose(&catalogue).and_then(|number| {
             let device = &catalogue.devices[number];
+            if device.info.kind == DeviceKind::Simulator {
+                return Some((number, device.connect()));
+            }
             let (_, client) =
                 clients.into_iter().find(|(environment, _)| *environment == device.environment)?;
             Some((number, client.open(device.index)))
@@ -77,10 +90,7 @@ impl Catalogue {
 
     /// A GPU, else a CPU, and the simulator last of all.
     pub fn best(&self) -> Option<usize> {
-        (0..self.devices.len()).min_by_key(|&number| {
-            let info = &self.devices[number].info;
-            (info.platform == "Oclgrind", info.kind)
-        })
+        (0..self.devices.len()).min_by_key(|&number| self.devices[number].info.kind)
     }
 
     /// By number, or by part of its name, its platform's name or its kind.

@@ -1,16 +1,18 @@
-//! OpenCL drivers, each in a worker process that can be killed at any moment.
+//! OpenCL drivers and the simulator, each in a worker process that can be killed at any moment.
 //!
-//! Only [`worker`] touches a driver. The rest runs in the kernel and talks to workers.
+//! Only [`worker`] touches a driver, and only [`simulated`] runs the simulator. The rest runs in
+//! the kernel and talks to workers.
 
-pub mod checker;
 mod client;
 mod discovery;
 mod image;
 mod messages;
+pub mod simulated;
 pub mod worker;
 
+pub use clbook_simulator::{Addressing, Argument as Binding, Channel, Image, Sampler};
 pub use client::{Client, Stop, Watch};
 pub use discovery::{Catalogue, Device};
-pub use image::{Addressing, Channel, Image, Sampler};
+pub use image::{image_format, sampler_constants};
 pub use messages::*;
 pub use worker::driver_settings;

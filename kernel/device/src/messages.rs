@@ -1,7 +1,9 @@
 //! What the kernel and a worker say to each other. Each request stands alone, so a new worker can
 //! take over from a dead one.
 
-use crate::{Image, Sampler};
+use crate::Binding;
+use clbook_front_end::Source;
+use clbook_simulator::{Execution, Launch};
 use serde::{Deserialize, Serialize};
 pub use serde_bytes::ByteBuf;
 
@@ -13,17 +15,24 @@ pub(crate) enum Request<'a> {
     Build(Code),
     #[serde(borrow)]
     Run(Job<'a>),
+    Simulate(Simulation),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Reply {
     Devices(Vec<DeviceInfo>),
     Built(Build),
-    /// The program is built and the kernel is about to run, with its buffers at these addresses.
+    /// The program is built and the kernel is about to run.
     /// The worker waits for an empty frame in answer, or what the kernel prints could overtake this.
-    Starting(Vec<u64>),
+    Starting,
     Ran(Outcome),
     Refused(ClFailure),
+    /// The simulator waits for these bytes in answer.
+    Wants {
+        memory: usize,
+        bytes: std::ops::Range<usize>,
+    },
+    Simulated(Box<Execution>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,6 +70,7 @@ pub enum DeviceKind {
     #[default]
     Cpu,
     Other,
+    Simulator,
 }
 
 impl DeviceKind {
@@ -69,6 +79,7 @@ impl DeviceKind {
             DeviceKind::Gpu => "GPU",
             DeviceKind::Cpu => "CPU",
             DeviceKind::Other => "other",
+            DeviceKind::Simulator => "simulator",
         }
     }
 }
@@ -83,6 +94,8 @@ pub struct Code {
 pub struct Build {
     pub log: String,
     pub kernels: Result<Vec<Kernel>, ClFailure>,
+    /// The version of OpenCL C that it was read as, unless its options name one: 120, 200 or 300.
+    pub standard: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +109,8 @@ pub struct Kernel {
     pub required_group: Option<Vec<usize>>,
     /// The bytes of the kernel's own `local` variables.
     pub local_memory: u64,
+    /// Whether the last group of a side may be smaller than the others.
+    pub takes_ragged_groups: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -147,15 +162,13 @@ pub struct Stray {
     pub offset: isize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Binding {
-    /// An index into [`Job::memories`].
-    Memory(usize),
-    /// So many bytes of local memory.
-    Local(usize),
-    Value(Vec<u8>),
-    Image(Image),
-    Sampler(Sampler),
+#[derive(Serialize, Deserialize)]
+pub struct Simulation {
+    pub source: Source,
+    pub kernel: String,
+    pub launch: Launch,
+    /// Whether later launches are to see what this one leaves in program-scope variables.
+    pub keeps_state: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -163,8 +176,6 @@ pub enum Purpose {
     Run,
     /// Run several times from the same contents, and report durations only.
     Time,
-    /// Run, and first find out the buffers' addresses, by which the checker names them.
-    Check,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -176,6 +187,24 @@ pub struct Outcome {
     /// What [`Job::tally`] gave.
     pub count: Option<u64>,
     pub nanoseconds: Vec<u64>,
+}
+
+impl Outcome {
+    /// Of a complete run that began with these memories.
+    pub fn of(execution: &Execution, memories: &[&[u8]]) -> Outcome {
+        let after = |(changes, before): (&Vec<(usize, ByteBuf)>, &&[u8])| {
+            changes.iter().find(|(at, bytes)| before[*at..][..bytes.len()] != ***bytes)?;
+            let mut after = before.to_vec();
+            changes
+                .iter()
+                .for_each(|(at, bytes)| after[*at..][..bytes.len()].copy_from_slice(bytes));
+            Some(ByteBuf::from(after))
+        };
+        Outcome {
+            contents: std::iter::zip(&execution.changes, memories).map(after).collect(),
+            ..Outcome::default()
+        }
+    }
 }
 
 /// An OpenCL call and the error number that it returned.

@@ -71,7 +71,7 @@ pub fn main() -> std::io::Result<()> {
         }
         let reply = match (request, &mut session) {
             (Request::Devices, _) => info::describe_all().map(Reply::Devices),
-            (Request::Open(_), _) => continue,
+            (Request::Open(_) | Request::Simulate(_), _) => continue,
             (_, Err(failure)) => Err(failure.clone()),
             (Request::Build(code), Ok(session)) => {
                 Ok(Reply::Built(session.programs.build(&session.context, &code)))

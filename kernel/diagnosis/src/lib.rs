@@ -1,9 +1,9 @@
 //! Mistakes in the learner's terms, each from the source best placed to know: the program's own
 //! text, the compiler's log, the launch, or the checker's run. Nothing here runs anything.
 
-pub mod checker;
 mod compiler;
 pub mod driver_error;
+pub mod findings;
 mod foreign;
 pub mod launch;
 mod lints;

@@ -82,7 +82,9 @@ pub fn check(
     if total(&local) > device.max_group_size {
         return Err(too_large(&cures, device.max_group_size).because(refusal));
     }
-    if std::iter::zip(global, &local).any(|(all, group)| !all.is_multiple_of(*group)) {
+    if !kernel.takes_ragged_groups
+        && std::iter::zip(global, &local).any(|(all, group)| !all.is_multiple_of(*group))
+    {
         return Err(error(format!("{shown} work-items cannot be split into groups of {wanted}"))
             .because(format!("every group must be full; {refusal}"))
             .help(cures.fill(count_name)));

@@ -18,7 +18,6 @@ const MOST_MARKS: usize = 8000;
 
 /// A traced launch, and the part of it to draw.
 pub struct Scene<'a> {
-    /// Its lines are those of the learner's cell.
     pub trace: &'a Trace,
     pub kernel: &'a str,
     pub global: &'a [usize],

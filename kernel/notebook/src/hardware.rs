@@ -2,9 +2,9 @@
 
 use crate::folders;
 use crate::running::{Running, interrupted};
-use clbook_device::{Catalogue, Client, DeviceInfo, Stop};
+use clbook_device::{Catalogue, Client, DeviceInfo, DeviceKind, Stop};
 use clbook_diagnosis::driver_error;
-use clbook_report::{Diagnostic, Result};
+use clbook_report::{Diagnostic, Result, Severity};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
 const CHOICE: &str = "CLBOOK_DEVICE";
@@ -43,6 +43,7 @@ impl Hardware {
                     (self.catalogue, self.current) = found.unwrap_or_default();
                     self.searching = None;
                     self.warn_of_missed_choice(running);
+                    self.tell_of_missing_driver(running);
                 }
             }
         }
@@ -58,6 +59,18 @@ impl Hardware {
                 Diagnostic::warning("unknown-name", message)
                     .help("`%devices` lists the numbers and names"),
             );
+        }
+    }
+
+    /// The simulator is listed last, so if it is the first there is nothing else.
+    fn tell_of_missing_driver(&self, running: &mut Running) {
+        if self.catalogue.devices.first().is_some_and(|it| it.info.kind == DeviceKind::Simulator)
+            && first_choice().is_none()
+        {
+            let mut note = self.no_device();
+            note.severity = Severity::Note;
+            note.help = note.help.replace("run the cell again", "restart the kernel");
+            running.report(note.because("launches run on the simulator, which is right but slow"));
         }
     }
 

@@ -72,6 +72,7 @@ impl Notebook {
 
     fn run(&mut self, source: &Arc<Source>, running: &mut Running) -> Result<()> {
         self.complaints.drain(..).for_each(|complaint| running.report(complaint));
+        self.bench.checker.begin_cell();
         self.exercises.notice(&source.text);
         let piece = |code| Piece { source: source.clone(), code };
         let cell = cell::parse(source, &directives::names())

@@ -5,10 +5,11 @@ mod driver_macros;
 mod headers;
 mod stale;
 
-use clbook_device::{Code, Kernel};
+use clbook_device::{Code, DeviceInfo, DeviceKind, Kernel};
 use clbook_diagnosis::Subject;
+use clbook_front_end::{Dialect, Source};
 use clbook_language::Type;
-use clbook_source::Piece;
+use clbook_source::{Piece, rewrite};
 use driver_macros::DriverMacros;
 use stale::Stale;
 use std::cell::{Cell, RefCell};
@@ -25,6 +26,7 @@ pub struct Program {
     is_for_another_device: Cell<bool>,
     /// What the current device has said of it, which is forgotten on a move to another.
     kernels: RefCell<Option<Vec<Kernel>>>,
+    standard: Cell<u32>,
     pub layouts: RefCell<HashMap<usize, Type>>,
 }
 
@@ -32,6 +34,25 @@ impl Program {
     /// The name of its cell.
     pub fn home(&self) -> &str {
         &self.piece.source.name
+    }
+
+    /// For the simulator to read as the device has.
+    pub fn source_for(&self, device: &DeviceInfo) -> Source {
+        let (Subject { unit, model }, options) = (&*self.subject, self.code.options.clone());
+        if device.kind == DeviceKind::Simulator {
+            return Source { text: self.code.text.clone(), options, dialect: Dialect::Own };
+        }
+        let asked = unit.defines.driver.iter().filter(|(name, _)| unit.asked.contains(*name));
+        let dialect = Dialect::Of {
+            standard: self.standard.get(),
+            has_doubles: device.extensions.iter().any(|it| it == "cl_khr_fp64"),
+            macros: asked.map(|(name, body)| (name.clone(), body.clone())).collect(),
+        };
+        Source {
+            text: rewrite::settle_conditions(unit, model).replace('\0', " "),
+            options,
+            dialect,
+        }
     }
 }
 

@@ -100,11 +100,6 @@ impl Child {
         self.exit.is_none() && poll(&mut link, Some(&Timespec::default())) != Ok(1)
     }
 
-    /// The processor time that the child has used.
-    pub fn cpu_time(&self) -> Duration {
-        crate::tree::cpu_time(Pid::from_child(&self.process)).unwrap_or_default()
-    }
-
     /// Kills the processes that the child started and `chosen` picks, with all that they started.
     pub fn kill_children(&self, chosen: impl Fn(&str) -> bool) {
         crate::tree::kill_below(Pid::from_child(&self.process), chosen);

@@ -1,5 +1,6 @@
 //! The facts about a program that diagnoses rest on.
 
+use crate::preprocess::Preprocessed;
 use crate::{CType, Place, Space, Unit, Word};
 use clbook_language::{Number, Type};
 use clbook_report::Result;
@@ -13,6 +14,8 @@ pub struct Model {
     pub words: Vec<Word>,
     /// The names, with their quotation marks, of the headers that the driver is to find.
     pub includes: Vec<Place>,
+    /// The `#if`s that turn on the driver's own macros, and whether each held.
+    pub(crate) decided: Vec<(Place, bool)>,
     pub records: Vec<Record>,
     /// Typedef names and tags (`struct Body`) at file scope.
     pub types: BTreeMap<String, CType>,
@@ -153,8 +156,8 @@ pub fn closure<T: Clone + Eq + Hash, I: IntoIterator<Item = T>>(
 impl Model {
     /// Fails only where a limit is exceeded. A program with syntax errors gets a partial model.
     pub fn new(unit: &Unit) -> Result<Model> {
-        let (words, includes) = crate::preprocess::preprocess(unit)?;
-        Ok(Model { includes, ..crate::parse::parse(unit, words)? })
+        let Preprocessed { words, includes, decided } = crate::preprocess::preprocess(unit)?;
+        Ok(Model { includes, decided, ..crate::parse::parse(unit, words)? })
     }
 
     pub fn function(&self, name: &str) -> Option<usize> {

@@ -29,8 +29,14 @@ pub fn words(tokens: &[Token]) -> impl Iterator<Item = Word> {
     })
 }
 
-/// The words, and the names in each `#include` that is left for the driver.
-pub fn preprocess(unit: &Unit) -> Result<(Vec<Word>, Vec<Place>)> {
+pub struct Preprocessed {
+    pub words: Vec<Word>,
+    /// The names in each `#include` that is left for the driver.
+    pub includes: Vec<Place>,
+    pub decided: Vec<(Place, bool)>,
+}
+
+pub fn preprocess(unit: &Unit) -> Result<Preprocessed> {
     let mut state = State::new(&unit.defines);
     let placed = |(error, at): macros::Fault| error.at(unit.span(&at));
     let tokens: Vec<Token> = lexer::tokens(unit.text()).collect();
@@ -50,5 +56,5 @@ pub fn preprocess(unit: &Unit) -> Result<(Vec<Word>, Vec<Place>)> {
         state.follow(line).map_err(placed)?;
     }
     output.extend(state.macros.expand(pending).map_err(placed)?);
-    Ok((output, includes))
+    Ok(Preprocessed { words: output, includes, decided: state.decided })
 }

@@ -1,4 +1,4 @@
-//! A program's text with the calls of one function replaced, wherever macros put them.
+//! A program's text, changed for another reader. Lines keep their numbers.
 
 use crate::{Model, Unit, Word};
 use clbook_language::lexer::{self, Token};
@@ -12,7 +12,20 @@ pub struct Operand {
     pub literal: Option<String>,
 }
 
-/// Each macro use that holds part of such a call is written out. Lines keep their numbers.
+/// With each `#if` that asks about the driver's macros answered, so that any compiler takes the
+/// branches that the driver's does.
+pub fn settle_conditions(unit: &Unit, model: &Model) -> String {
+    let (text, mut output, mut copied) = (unit.text(), String::new(), 0);
+    for (at, holds) in &model.decided {
+        let word = if text[at.start..].starts_with("elif") { "elif" } else { "if" };
+        let lines = "\n".repeat(text[at.clone()].matches('\n').count());
+        output += &format!("{}{word} {}{lines}", &text[copied..at.start], u8::from(*holds));
+        copied = at.end;
+    }
+    output + &text[copied..]
+}
+
+/// Replaces the calls of one function. Each macro use that holds part of one is written out.
 pub fn replace_calls(
     unit: &Unit,
     model: &Model,

@@ -34,7 +34,7 @@ pub struct Unit {
     flat: Arc<Source>,
     runs: Vec<Run>,
     skipped: Vec<(usize, bool)>,
-    pub(crate) defines: Defines,
+    pub defines: Defines,
     /// What each `#include` gave.
     pub headers: BTreeMap<Include, Option<Arc<Piece>>>,
     /// The names in its conditions that only the driver could have defined.

@@ -1,12 +1,11 @@
-//! Which work-item touched which element: the Oclgrind plug-in, and what its events mean.
+//! Which work-item touched which element, and which of those accesses race.
 
-mod events;
-pub mod plugin;
 mod races;
+mod record;
 #[cfg(test)]
 mod tests;
 
-pub use events::{MOST_ACCESSES, Recorder};
+pub use record::MOST_ACCESSES;
 
 use std::ops::Range;
 
@@ -18,6 +17,15 @@ pub struct Trace {
     pub groups: Vec<(usize, usize)>,
     /// In the order in which they were made, group by group.
     pub accesses: Vec<Access>,
+    /// For each site that made one.
+    pub lines: Vec<Option<Line>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Line {
+    pub number: usize,
+    /// The cell or the header, unless it is the cell that asked for the trace.
+    pub home: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,8 +67,8 @@ pub struct Access {
     pub step: usize,
     /// How many of those fenced this array's kind of memory.
     pub fences: usize,
-    /// In the program as it was compiled.
-    pub line: usize,
+    /// An index into [`Trace::lines`].
+    pub site: usize,
     /// An access that this one races with, as an index into [`Trace::accesses`].
     pub rival: Option<usize>,
 }

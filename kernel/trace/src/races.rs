@@ -3,16 +3,27 @@
 
 use crate::{Access, Kind, Space, Trace};
 
-pub fn mark(trace: &mut Trace) {
-    // No access to an array begins or ends inside one of its grains.
+/// No access to an array begins or ends inside one of its grains.
+fn grains(trace: &Trace) -> Vec<i64> {
     let mut grains = vec![0; trace.arrays.len()];
     for access in &trace.accesses {
         let grain = &mut grains[access.array];
         *grain = gcd(gcd(*grain, access.bytes.start.abs()), access.bytes.end.abs());
     }
-    let mut touches = Vec::new();
+    grains
+}
+
+/// How many grains the accesses cover, which is the work of marking them.
+pub fn pieces(trace: &Trace) -> i64 {
+    let (grains, inside) =
+        (grains(trace), trace.accesses.iter().filter(|it| !trace.is_outside(it)));
+    inside.map(|it| (it.bytes.end - it.bytes.start) / grains[it.array]).sum()
+}
+
+pub fn mark(trace: &mut Trace, arrays: &[usize]) {
+    let (grains, mut touches) = (grains(trace), Vec::new());
     for (index, access) in trace.accesses.iter().enumerate() {
-        if access.item.is_some() && !trace.is_outside(access) {
+        if access.item.is_some() && arrays.contains(&access.array) && !trace.is_outside(access) {
             let owner = (trace.arrays[access.array].space == Space::Local).then_some(access.group);
             let starts = access.bytes.clone().step_by(grains[access.array] as usize);
             touches.extend(starts.map(|start| ((access.array, owner, start), index)));
@@ -56,6 +67,6 @@ fn pair_up(accesses: &mut [Access], among: &[usize], maker: fn(&Access) -> Optio
     }
 }
 
-pub fn gcd(a: i64, b: i64) -> i64 {
+fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -64,10 +64,6 @@ impl<'a> Allocation<'a> {
         if matches!(self.store, Store::Buffer { part: Some(_), .. }) { &GUARD } else { &[] }
     }
 
-    pub fn is_image(&self) -> bool {
-        matches!(self.store, Store::Image(_))
-    }
-
     pub fn upload(&mut self, queue: &CommandQueue) -> Result<()> {
         let (guard, bytes) = (self.guard(), self.memory.bytes);
         let buffer = match &mut self.store {

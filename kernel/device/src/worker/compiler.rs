@@ -10,6 +10,9 @@ use opencl3::program::{CL_BUILD_SUCCESS, Program};
 
 /// A kernel that is not the learner's.
 pub const FILLER: &str = "clbook_filler";
+const NAMED_FOR_VERSION: &str = "#define JOINED(a, b) a##b\n#define JOIN(a, b) JOINED(a, b)\n\
+    kernel void JOIN(version_, __OPENCL_C_VERSION__)";
+const STRICT: &str = "-cl-std=CL1.2";
 const GENERIC_POINTER: &str = "kernel void generic_pointer(global int *a) { int *p = a; *p = 1; }";
 
 pub struct Compiler {
@@ -19,6 +22,8 @@ pub struct Compiler {
     is_lenient: bool,
     /// Whether its cache keeps a program without the log. NVIDIA's does.
     forgets_warnings: bool,
+    /// Its `__OPENCL_C_VERSION__` when no option names one.
+    version: u32,
 }
 
 impl Compiler {
@@ -26,17 +31,29 @@ impl Compiler {
     /// new each time, or the driver's cache would answer instead.
     pub fn warmed_up(context: &Context) -> Compiler {
         let (device, new) = (context.default_device(), fastrand::u64(..) >> 1);
-        let text = format!("kernel void warm_up(global long *p) {{ {PROBE} *p = {new} + small; }}");
+        let text = format!("{NAMED_FOR_VERSION}(global long *p) {{ {PROBE} *p = {new} + small; }}");
         let built = as_is(context, &Code { text, options: String::new() }, &mut String::new());
+        let name = built.as_ref().ok().and_then(|program| program.get_kernel_names().ok());
+        let c_version =
+            name.and_then(|it| it.strip_prefix("version_")?.parse().ok()).unwrap_or(120);
         let log = built.ok().and_then(|program| program.get_build_log(device).ok());
         let platform = Device::new(device).platform().ok().map(Platform::new);
         let version = platform.and_then(|it| it.version().ok());
         let built_ins = version.zip(log).and_then(|(it, log)| BuiltIns::find(&it, &log));
         let name = platform.and_then(|it| it.name().ok());
         let forgets_warnings = name.is_some_and(|it| it.contains("NVIDIA"));
-        let plain = Compiler { built_ins, is_lenient: false, forgets_warnings };
+        let plain = Compiler { built_ins, is_lenient: false, forgets_warnings, version: c_version };
         let generic = Code { text: GENERIC_POINTER.to_owned(), options: String::new() };
         Compiler { is_lenient: plain.build(context, &generic, &mut String::new()).is_ok(), ..plain }
+    }
+
+    /// The version of OpenCL C that a program was read as, given the options that built it in the end.
+    pub fn standard(&self, options: &str) -> u32 {
+        match self.is_lenient {
+            true if options.contains(STRICT) => 120,
+            true => 300,
+            false => self.version,
+        }
     }
 
     /// A lenient driver keeps its other extras, but not the one that hides a missing `global`.
@@ -47,8 +64,7 @@ impl Compiler {
         failure_log: &mut String,
     ) -> Result<Program> {
         if self.is_lenient && !code.options.contains("-cl-std=") {
-            let strict =
-                Code { options: format!("-cl-std=CL1.2 {}", code.options), ..code.clone() };
+            let strict = Code { options: format!("{STRICT} {}", code.options), ..code.clone() };
             let built = self.build(context, &strict, failure_log);
             let is_of_a_pointer = |error: &str| error.contains("changes address space");
             if built.is_ok()

@@ -26,8 +26,8 @@ pub struct Pixels {
 impl Pixels {
     pub fn new(context: &Context, image: &Image) -> Result<Self> {
         let format = cl_image_format {
-            image_channel_order: image.channel_order().1,
-            image_channel_data_type: image.channel_type().1,
+            image_channel_order: crate::image_format(image)[0].1,
+            image_channel_data_type: crate::image_format(image)[1].1,
         };
         let shape = cl_image_desc {
             image_type: CL_MEM_OBJECT_IMAGE2D,
@@ -80,7 +80,7 @@ impl Pixels {
 }
 
 pub fn sampler(context: &Context, wanted: &crate::Sampler) -> Result<Sampler> {
-    let [normalized, addressing, filter] = wanted.constants().map(|(_, value)| value);
+    let [normalized, addressing, filter] = crate::sampler_constants(wanted).map(|(_, value)| value);
     #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
     Sampler::create(context, normalized, addressing, filter).map_err(during("clCreateSampler"))
 }

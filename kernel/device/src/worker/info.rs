@@ -89,5 +89,6 @@ pub fn signature(
         required_group: Some(kernel.get_compile_work_group_size(device)?)
             .filter(|sides| !sides.contains(&0)),
         local_memory: kernel.get_local_mem_size(device)?,
+        takes_ragged_groups: false,
     })
 }

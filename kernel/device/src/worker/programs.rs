@@ -39,7 +39,9 @@ impl Programs {
                 })
                 .collect()
         });
-        Build { log, kernels }
+        let built = self.recent.front().filter(|_| kernels.is_ok());
+        let options = built.and_then(|(_, program)| program.get_build_options(device).ok());
+        Build { log, kernels, standard: self.compiler.standard(&options.unwrap_or_default()) }
     }
 
     pub fn kernel(&mut self, context: &Context, code: &Code, name: &str) -> Result<Kernel> {

@@ -29,12 +29,8 @@ pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Resul
         .map(|(index, it)| bind(session, &kernel, index, it, &allocations));
     let samplers = bound.collect::<Result<Vec<_>>>()?;
     let tally = job.tally.as_ref().map(|name| Gauge::new(session, &job.code, name)).transpose()?;
-    let addresses = match job.purpose {
-        Purpose::Check => addresses(session, &allocations)?,
-        _ => Vec::new(),
-    };
     // A lost link ends the process through its watchdog.
-    let _ = reply_with(link, &Reply::Starting(addresses)).and_then(|()| frame::read(link));
+    let _ = reply_with(link, &Reply::Starting).and_then(|()| frame::read(link));
     let queue = &session.queue;
     let launch = || launch(queue, &kernel, &job.global, job.local.as_deref());
     let launched = launch();
@@ -155,19 +151,4 @@ impl Gauge {
         let (bytes, _) = self.answer[0].download(queue)?;
         Ok(bytes.and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u64::from_le_bytes))
     }
-}
-
-/// Asks the device itself where it put each buffer. An image has no address.
-fn addresses(session: &mut Session, allocations: &[Allocation]) -> Result<Vec<u64>> {
-    let text =
-        "kernel void locate(global ulong *out, global char *p) { *out = (ulong)p; }".to_owned();
-    let gauge = Gauge::new(session, &Code { text, options: String::new() }, "locate")?;
-    let locate = |index: usize| {
-        if allocations[index].is_image() {
-            return Ok(u64::MAX);
-        }
-        bind(session, &gauge.kernel, 1, &Binding::Memory(index), allocations)?;
-        gauge.read(&session.queue)
-    };
-    (0..allocations.len()).map(locate).collect()
 }

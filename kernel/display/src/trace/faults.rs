@@ -2,7 +2,7 @@
 
 use super::Scene;
 use clbook_report::words;
-use clbook_trace::{Access, Kind};
+use clbook_trace::{Access, Kind, Line};
 use std::collections::BTreeSet;
 
 const MOST_LINES: usize = 5;
@@ -13,8 +13,9 @@ pub fn list(scene: &Scene) -> Vec<String> {
     let faulty = || trace.accesses.iter().filter(|access| trace.is_faulty(access));
     let describe = |access: &Access| {
         let rival = access.rival.map(|rival| &trace.accesses[rival]);
-        let lines = rival.map(|rival| BTreeSet::from([access.line, rival.line]));
-        seen.insert((access.array, lines.ok_or(access.line)))
+        let line = |it: &Access| &trace.lines[it.site];
+        let lines = rival.map(|rival| BTreeSet::from([line(access), line(rival)]));
+        seen.insert((access.array, lines.ok_or(line(access))))
             .then(|| rival.map_or_else(|| stray(scene, access), |rival| race(scene, access, rival)))
     };
     let mut all = faulty().filter(in_view).chain(faulty()).filter_map(describe);
@@ -30,7 +31,11 @@ fn deed(scene: &Scene, access: &Access, object: &str) -> String {
         Kind::Write => "writes",
         Kind::Atomic => "atomically updates",
     };
-    let line = if access.line > 0 { format!(" at line {}", access.line) } else { String::new() };
+    let line = match &scene.trace.lines[access.site] {
+        Some(Line { number, home: Some(home) }) => format!(" at line {number} of {home}"),
+        Some(Line { number, home: None }) => format!(" at line {number}"),
+        None => String::new(),
+    };
     format!("{} {verb} {object}{line}", scene.item_name(access.group, access.item))
 }
 

@@ -12,7 +12,7 @@ use crate::Bench;
 use crate::programs::Program;
 use crate::running::Running;
 use clbook_device::{Binding, DeviceInfo, Kernel, Sampler};
-use clbook_diagnosis::checker::Region;
+use clbook_diagnosis::findings::Region;
 use clbook_diagnosis::launch::KernelText;
 use clbook_diagnosis::samplers;
 use clbook_language::launch::{Argument, Launch};

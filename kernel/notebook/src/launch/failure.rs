@@ -1,11 +1,14 @@
 //! What to say of a launch that went wrong on the device.
 
-use super::checker::Check;
-use super::{Prepared, time_limit};
+use super::checker::{Check, Excuse};
+use super::prepared::Prepared;
+use super::time_limit;
+use super::verdict::clean;
 use crate::running::Running;
 use clbook_device::{Stop, Stray};
 use clbook_diagnosis::{driver_error, work_size};
 use clbook_report::{Diagnostic, Stream, words};
+use clbook_simulator::Ending;
 
 impl Prepared<'_> {
     /// Why the device gave no result.
@@ -69,6 +72,30 @@ impl Prepared<'_> {
     }
 }
 
+/// Why the simulator, as the device, gave no result. `None` if a finding says why.
+pub fn of_simulation(prepared: &Prepared, check: &Check, running: &Running) -> Option<Diagnostic> {
+    let (at, another) = (
+        prepared.launch.call_span.clone(),
+        "`%devices` lists the others, and `%device` moves to one",
+    );
+    Some(match check.as_ref().map(|it| (it, &it.ending)) {
+        Ok((_, Ending::Halted)) => return None,
+        Ok((execution, Ending::Unsupported(what, site))) => Diagnostic::error(
+            "unsupported",
+            format!("this kernel uses {what}, which the simulator lacks"),
+        )
+        .at(site.as_ref().and_then(|site| prepared.run(execution).span(site)).or(at))
+        .help(format!("a real device may have it: {another}")),
+        Ok((_, Ending::OutOfMemory | Ending::OutOfSteps)) => {
+            Diagnostic::error("limit-exceeded", "this launch is too large for the simulator")
+                .at(at)
+                .help(format!("make it smaller, or use a real device: {another}"))
+        }
+        Err(Excuse::Stopped) => prepared.failure(Stop::Cancelled, running),
+        _ => prepared.failure(Stop::Died("failed".to_owned()), running),
+    })
+}
+
 /// Reports what is known of a launch that gave no result, and returns the error that stops the cell.
 pub fn report(
     prepared: &Prepared,
@@ -92,14 +119,15 @@ pub fn report(
         return running.report_all(errors).err().unwrap_or(failure);
     }
     // A driver hands its output over when the kernel ends, so a crash loses it.
-    if printed == 0 && !check.text.is_empty() {
+    let text = check.as_ref().map_or(&[][..], |it| &it.output.text);
+    if printed == 0 && !text.is_empty() {
         running.report(
             Diagnostic::note("device-crash", "the crash lost the kernel's output")
                 .help("this is what it printed on the checker"),
         );
-        running.print(Stream::Stdout, &check.text);
+        running.print(Stream::Stdout, text);
     }
-    let was_clean = check.outcome.is_ok() && check.log.is_clean() && errors.is_empty();
+    let was_clean = clean(check).is_some();
     let Some(cause) =
         errors.pop().or_else(|| prepared.text().indirect_string().filter(|_| was_clean))
     else {

@@ -1,22 +1,28 @@
 //! Comparing the device's result with that of a clean checked run.
 
-use super::{Checker, Prepared};
+use super::checker::Checker;
+use super::prepared::Prepared;
+use super::verdict::clean;
 use crate::running::Running;
-use clbook_device::{Client, Job, Outcome, Purpose};
-use clbook_diagnosis::checker::mismatch::{differences, explain, leeway};
+use clbook_device::{Client, Outcome, Purpose};
+use clbook_diagnosis::findings::mismatch::{differences, explain, leeway};
 use clbook_language::{Buffer, Type};
 use clbook_report::Diagnostic;
+use clbook_simulator::{Execution, Leeway};
 
 pub fn diagnose(
     prepared: &Prepared,
     on_device: &[Buffer],
-    simulated: Outcome,
+    simulated: &Execution,
     device: &mut Client,
     checker: &mut Checker,
     running: &Running,
 ) -> Option<Diagnostic> {
     let text = prepared.text();
-    let leeway = leeway(&text, &prepared.program.code.options);
+    let leeway = Some(leeway(simulated.leeway, &prepared.program.code.options))
+        .filter(|it| *it != Leeway::Any)?;
+    let memories = prepared.memories();
+    let buffers_of = |execution| prepared.buffers_after(Outcome::of(execution, &memories));
     let first_difference = |ours: &[Buffer], theirs: &[Buffer]| {
         std::iter::zip(ours, theirs).enumerate().find_map(|(memory, pair)| {
             let [ours, theirs] = <[&Buffer; 2]>::from(pair)
@@ -25,23 +31,21 @@ pub fn diagnose(
             (!found.is_empty()).then(|| explain(&text, &ours, &theirs, &found))
         })
     };
-    let warning = first_difference(on_device, &prepared.buffers_after(simulated))?;
+    let warning = first_difference(on_device, &buffers_of(simulated))?;
     // A device may round `a * b + c` once or twice, and some programs magnify that without bound.
     // With that freedom taken away from both, a difference that remains is real.
-    let unfused = |purpose| {
-        let mut job: Job = prepared.job(purpose);
-        job.code.text.insert_str(0, "#pragma OPENCL FP_CONTRACT OFF\n");
-        job
-    };
-    let again = device.run(unfused(Purpose::Run), &mut || !running.interrupt.is_raised());
-    let check = checker.check(unfused(Purpose::Check), prepared.launch.check, &running.interrupt);
-    let (Ok(again), Ok(simulated)) = (again, check.outcome) else {
+    let (mut job, mut simulation) = (prepared.job(Purpose::Run), prepared.simulation());
+    for text in [&mut job.code.text, &mut simulation.source.text] {
+        text.insert_str(0, "#pragma OPENCL FP_CONTRACT OFF\n");
+    }
+    let again = device.run(job, &mut || !running.interrupt.is_raised());
+    let check = checker.check(simulation, &memories, Some(true), &running.interrupt);
+    let (Ok(again), Some(simulated)) = (again, clean(&check)) else {
         let message =
             "not checked to the end: the checker's result differs, perhaps only by rounding";
         return Some(Diagnostic::note("not-checked", message).help("check a smaller launch"));
     };
-    first_difference(&prepared.buffers_after(again), &prepared.buffers_after(simulated))
-        .map(|_| warning)
+    first_difference(&prepared.buffers_after(again), &buffers_of(simulated)).map(|_| warning)
 }
 
 /// A buffer of numbers that stands for structs or 3-vectors has padding, which may hold anything.

@@ -1,9 +1,9 @@
 //! What is remembered of past launches.
 
-use super::Prepared;
 use super::arguments::Bound;
+use super::prepared::Prepared;
 use crate::programs::Program;
-use clbook_device::{Binding, Purpose};
+use clbook_device::{Binding, image_format, sampler_constants};
 use clbook_display::timing::Timing;
 use clbook_export::{Argument, Image, Launch, Memory, Sampler};
 use clbook_language::{Buffer, Scalar, Type};
@@ -33,7 +33,7 @@ pub struct Record {
 
 impl Record {
     pub(super) fn new(prepared: Prepared, after: &[Buffer]) -> Record {
-        let local = prepared.local(Purpose::Run);
+        let local = prepared.local();
         let is_read_only = (0..after.len()).map(|it| prepared.is_read_only(it)).collect();
         let Prepared { launch, program, kernel, bound, .. } = prepared;
         let changed = std::iter::zip(&bound.buffers, after)
@@ -75,13 +75,13 @@ impl Record {
             let argument = match binding {
                 Binding::Memory(index) => Argument::Memory(*index),
                 Binding::Image(image) => {
-                    let (order, channel) = (image.channel_order().0, image.channel_type().0);
+                    let [(order, _), (channel, _)] = image_format(image);
                     memories[image.memory].image =
                         Some(Image { width: image.width, height: image.height, order, channel });
                     Argument::Memory(image.memory)
                 }
                 Binding::Sampler(sampler) => {
-                    let [_, (addressing, _), (filter, _)] = sampler.constants();
+                    let [_, (addressing, _), (filter, _)] = sampler_constants(sampler);
                     Argument::Sampler(Sampler {
                         normalized: sampler.normalized,
                         addressing,

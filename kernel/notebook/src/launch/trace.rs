@@ -1,55 +1,37 @@
-//! Running a launch on the checker with the trace plug-in, and choosing what to draw of it.
+//! Recording a launch on the simulator, and choosing what to draw of it.
 
-use super::{Prepared, time_limit};
+use super::checker::{ABSENCE, Excuse, INSTALL};
+use super::prepared::Prepared;
+use super::time_limit;
 use crate::Bench;
 use crate::running::Running;
-use clbook_device::checker::Oclgrind;
-use clbook_device::{Binding, Purpose, Stop, Watch};
-use clbook_diagnosis::checker::{Log, Region};
+use clbook_device::Binding;
+use clbook_diagnosis::findings::Region;
 use clbook_diagnosis::work_size;
 use clbook_display::trace::{self, Scene};
+use clbook_front_end::CHOICE;
 use clbook_language::launch::{Launch, format_size};
-use clbook_report::{Bundle, Diagnostic, Result, Stream, words};
-use clbook_trace::{Array, MOST_ACCESSES, Recorder, Space, Trace, plugin};
-use std::path::Path;
-use std::time::{Duration, Instant};
+use clbook_report::{Bundle, Diagnostic, Result, words};
+use clbook_simulator::{Ending, Execution, Fault, Recording, Site};
+use clbook_trace::{Array, Line, MOST_ACCESSES, Space, Trace};
 
 /// Up to so many work-items, every group runs, so that races between groups show.
 const MOST_ITEMS_RUN: usize = 1024;
 /// Up to so many work-items and groups, every group is drawn.
 const MOST_DRAWN: (usize, usize) = (64, 8);
-/// Oclgrind lists every group, even to run one.
-const MOST_GROUPS: usize = 1 << 22;
-const MOST_BYTES: usize = 1 << 30;
 
 impl Bench {
     pub fn trace(&mut self, launch: &Launch, running: &mut Running) -> Result<Bundle> {
         let prepared = self.prepare(launch, running)?;
         let sides = Vec::from_iter(
-            std::iter::zip(&launch.global, &prepared.group).map(|(all, one)| all / one),
+            std::iter::zip(&launch.global, &prepared.group).map(|(all, one)| all.div_ceil(*one)),
         );
         let (items, groups) = (work_size::total(&launch.global), work_size::total(&sides));
         let chosen = launch.group.as_deref().map(|id| number(id, &sides)).transpose()?;
-        let bytes: usize = prepared.bound.buffers.iter().map(|buffer| buffer.bytes.len()).sum();
-        if groups > MOST_GROUPS || bytes > MOST_BYTES {
-            let (groups, bytes) = (words::number(MOST_GROUPS), words::bytes(MOST_BYTES as u64));
-            return Err(too_much(format!(
-                "a trace takes {groups} work-groups and {bytes} of buffers at most"
-            )));
-        }
-        let oclgrind = self.checker.oclgrind().ok_or_else(|| {
-            plugin::missing("Oclgrind is not installed, or CLBOOK_OCLGRIND turns it off")
-        })?;
-        let plugin = plugin::find_or_build(&oclgrind.library, &running.interrupt);
-        running.check_interrupt()?;
-        let plugin = plugin?;
-        let mut record = |only| {
-            time_limit::within(running, |running| {
-                record(&prepared, oclgrind, &plugin, only, running)
-            })
-        };
+        let mut record =
+            |only| time_limit::within(running, |running| self.record(&prepared, only, running));
         let whole = if items <= MOST_ITEMS_RUN { record(None)? } else { None };
-        let (trace, log) = match whole {
+        let (trace, execution) = match whole {
             Some(whole) => whole,
             None => record(Some(chosen.unwrap_or(0)))?.ok_or_else(|| {
                 too_much(format!(
@@ -69,6 +51,8 @@ impl Bench {
             }
             _ => vec![chosen.or(faulty.map(|access| access.group)).unwrap_or(0)],
         };
+        let has_found =
+            |wanted: fn(&Fault) -> bool| execution.findings.iter().any(|it| wanted(&it.fault));
         let remarks = [
             (drawn.len() < groups).then(|| {
                 format!(
@@ -79,9 +63,11 @@ impl Bench {
             }),
             (trace.groups.len() < groups)
                 .then(|| "it ran alone, so races with other groups cannot show".to_owned()),
-            log.has_divergence().then(|| {
+            has_found(|it| matches!(it, Fault::Divergence(_))).then(|| {
                 "not every work-item reaches the same barrier; `%launch` tells where".to_owned()
             }),
+            has_found(|it| matches!(it, Fault::Waiting(_)))
+                .then(|| "it waits in a loop that may never end; `%launch` tells where".to_owned()),
             prepared
                 .bound
                 .bindings
@@ -148,71 +134,58 @@ fn arrays(prepared: &Prepared) -> Vec<Array> {
     buffers.chain(locals.map(|region| array(region, Space::Local, None))).collect()
 }
 
-/// `None` if there are too many accesses.
-fn record(
-    prepared: &Prepared,
-    oclgrind: &Oclgrind,
-    plugin: &Path,
-    only_group: Option<usize>,
-    running: &mut Running,
-) -> Result<Option<(Trace, Log)>> {
-    let job = prepared.job(Purpose::Check);
-    let mut client = oclgrind.connect_with(plugin::environment(plugin, only_group));
-    let mut watch = TraceWatch {
-        recorder: Recorder::new(arrays(prepared)),
-        log: Log::default(),
-        running,
-        began: Some(Instant::now()),
-    };
-    let result = client.run(job, &mut watch);
-    let TraceWatch { recorder, log, running, .. } = watch;
-    running.status(None);
-    match result {
-        _ if recorder.is_full() => return Ok(None),
-        Err(Stop::Cancelled) if !log.gave_up => {
-            return Err(time_limit::halted("the trace", running));
-        }
-        Ok(_) if !log.gave_up => {}
-        _ => {
-            return Err(Diagnostic::error(
+impl Bench {
+    /// `None` if there are too many accesses.
+    fn record(
+        &mut self,
+        prepared: &Prepared,
+        only_group: Option<usize>,
+        running: &mut Running,
+    ) -> Result<Option<(Trace, Execution)>> {
+        let mut simulation = prepared.simulation();
+        simulation.launch.recording = Some(Recording { only_group, most_accesses: MOST_ACCESSES });
+        let cannot = |why: String| {
+            Diagnostic::error(
                 "no-trace",
-                format!("the checker cannot run `{}`", prepared.kernel.name),
+                format!("the simulator cannot run `{}`", prepared.kernel.name),
             )
-            .because("a trace comes from Oclgrind, which lacks something that this kernel uses")
-            .help("trace a simpler form of the kernel; `%launch` runs it on the device"));
+            .because(why)
+            .help("trace a simpler form of the kernel; `%launch` runs it on the device")
+        };
+        let execution = self.simulate(prepared, simulation, Some(true), running)?.map_err(
+            |excuse| match excuse {
+                Excuse::Absent => Diagnostic::error(
+                    "no-trace",
+                    format!(
+                        "a trace comes from the simulator, and {ABSENCE} or {CHOICE} turns it off"
+                    ),
+                )
+                .help(INSTALL),
+                Excuse::Stopped => time_limit::halted("the trace", running),
+                Excuse::Declined | Excuse::Crashed => cannot("it failed".to_owned()),
+            },
+        )?;
+        match &execution.ending {
+            Ending::Complete | Ending::Halted => {}
+            Ending::RecordFull | Ending::OutOfMemory => return Ok(None),
+            Ending::OutOfSteps => {
+                return Err(cannot(
+                    "this work-group waits for another, which did not run".to_owned(),
+                ));
+            }
+            Ending::Unsupported(what, _) | Ending::Malformed(what) => {
+                return Err(cannot(format!("it uses {what}")));
+            }
         }
-    }
-    let (mut trace, unit) = (recorder.finish(), &prepared.program.subject.unit);
-    let mut lines = std::collections::HashMap::new();
-    for line in trace.accesses.iter_mut().map(|access| &mut access.line).filter(|line| **line > 0) {
-        *line = *lines.entry(*line).or_insert_with(|| unit.span(&unit.place_at(*line, 1)).line());
-    }
-    Ok(Some((trace, log)))
-}
-
-struct TraceWatch<'a, 'r> {
-    recorder: Recorder,
-    log: Log,
-    running: &'a mut Running<'r>,
-    /// Until the learner has been told that it takes long.
-    began: Option<Instant>,
-}
-
-impl Watch for TraceWatch<'_, '_> {
-    fn print(&mut self, stream: Stream, bytes: &[u8]) {
-        if stream == Stream::Stderr {
-            self.log.feed(&self.recorder.feed(bytes));
-        }
-    }
-
-    fn starting(&mut self, addresses: Vec<u64>) {
-        self.recorder.start(&addresses);
-    }
-
-    fn keep_waiting(&mut self, _: &dyn Fn() -> Duration) -> bool {
-        if self.began.take_if(|began| began.elapsed() > super::watch::LONG).is_some() {
-            self.running.status(Some("Still tracing. To stop, interrupt the kernel (■, or I I)."));
-        }
-        !self.running.interrupt.is_raised() && !self.recorder.is_full() && !self.log.gave_up
+        let (run, asking) =
+            (prepared.run(&execution), prepared.launch.call_span.as_ref().map(|it| &it.source));
+        let line = |site: &Site| {
+            let span = run.span(site)?;
+            Some(Line {
+                number: span.line(),
+                home: (Some(&span.source) != asking).then(|| span.source.name.clone()),
+            })
+        };
+        Ok(Trace::new(&execution, arrays(prepared), line).map(|trace| (trace, execution)))
     }
 }

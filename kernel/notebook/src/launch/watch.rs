@@ -1,14 +1,15 @@
-//! Following a launch on the device: its output, its running time, and an interrupt.
+//! Following a launch: the device's output, the checker's end, the time, and an interrupt.
 
 use super::checker::Check;
 use crate::running::Running;
 use clbook_device::Watch;
 use clbook_diagnosis::printing::Printed;
 use clbook_report::Stream;
+use clbook_simulator::Fault;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-pub const LONG: Duration = Duration::from_secs(3);
+const LONG: Duration = Duration::from_secs(3);
 
 pub struct DeviceWatch<'a, 'r> {
     running: &'a mut Running<'r>,
@@ -16,7 +17,7 @@ pub struct DeviceWatch<'a, 'r> {
     shows_output: bool,
     /// When to say that the launch is still running, unless that has been said.
     notice_due: Option<Instant>,
-    pub printed: Printed,
+    printed: Printed,
     /// The checker's run, until it has ended.
     checking: Option<Receiver<Check>>,
     check: Option<Check>,
@@ -25,42 +26,66 @@ pub struct DeviceWatch<'a, 'r> {
 }
 
 impl<'a, 'r> DeviceWatch<'a, 'r> {
-    /// A launch with no checker beside it is being timed, and its output is dropped.
-    pub fn new(
-        running: &'a mut Running<'r>,
-        kernel: &'a str,
-        checking: Option<Receiver<Check>>,
-    ) -> Self {
+    /// For a launch that is being timed, whose output is dropped.
+    pub fn new(running: &'a mut Running<'r>, kernel: &'a str) -> Self {
+        let (printed, checking, check, hopeless_after) = Default::default();
         DeviceWatch {
             running,
             kernel,
-            shows_output: checking.is_some(),
+            shows_output: false,
             notice_due: Some(Instant::now() + LONG),
-            printed: Printed::default(),
+            printed,
             checking,
-            check: None,
-            hopeless_after: None,
+            check,
+            hopeless_after,
         }
+    }
+
+    /// Does `work` while `check` runs in a thread, and then waits for that, which watches for an
+    /// interrupt by itself.
+    pub fn beside<T>(
+        running: &'a mut Running<'r>,
+        kernel: &'a str,
+        check: impl FnOnce() -> Check + Send,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Printed, Check) {
+        std::thread::scope(|scope| {
+            let (sender, checked) = std::sync::mpsc::channel();
+            scope.spawn(move || drop(sender.send(check())));
+            let mut watch = DeviceWatch {
+                shows_output: true,
+                checking: Some(checked),
+                ..DeviceWatch::new(running, kernel)
+            };
+            let result = work(&mut watch);
+            loop {
+                watch.receive(LONG / 10);
+                let Some(check) = watch.check.take() else {
+                    watch.notice("running on the simulator");
+                    continue;
+                };
+                watch.running.status(None);
+                return (result, watch.printed, check);
+            }
+        })
+    }
+
+    fn has_found(&self, wanted: fn(&Fault) -> bool) -> bool {
+        self.check.iter().flatten().flat_map(|it| &it.findings).any(|it| wanted(&it.fault))
     }
 
     fn notice(&mut self, doing: &str) {
         if self.notice_due.take_if(|due| *due < Instant::now()).is_some() {
+            let hint = if self.has_found(|it| matches!(it, Fault::Waiting(_))) {
+                ", in a loop that may never end"
+            } else {
+                ""
+            };
             let line = format!(
-                "`{}` is still {doing}. To stop it, interrupt the kernel (■, or I I): nothing will be lost.",
+                "`{}` is still {doing}{hint}. To stop it, interrupt the kernel (■, or I I): nothing will be lost.",
                 self.kernel
             );
             self.running.status(Some(&line));
-        }
-    }
-
-    /// Waits for the checker, which watches for an interrupt by itself.
-    pub fn into_check(mut self) -> Check {
-        loop {
-            self.receive(LONG / 10);
-            match self.check.take() {
-                Some(check) => return check,
-                None => self.notice("running on the checker"),
-            }
         }
     }
 
@@ -70,9 +95,11 @@ impl<'a, 'r> DeviceWatch<'a, 'r> {
             return;
         };
         if !matches!(received, Err(RecvTimeoutError::Timeout)) {
-            let check = received.expect("the checker's thread does not panic");
-            self.hopeless_after = check.log.has_divergence().then(|| Instant::now() + LONG);
-            (self.checking, self.check) = (None, Some(check));
+            (self.checking, self.check) =
+                (None, Some(received.expect("the checker's thread does not panic")));
+            self.hopeless_after = self
+                .has_found(|it| matches!(it, Fault::Divergence(_)))
+                .then(|| Instant::now() + LONG);
         }
     }
 }
@@ -86,7 +113,7 @@ impl Watch for DeviceWatch<'_, '_> {
         }
     }
 
-    fn keep_waiting(&mut self, _: &dyn Fn() -> Duration) -> bool {
+    fn keep_waiting(&mut self) -> bool {
         self.receive(Duration::ZERO);
         if self.hopeless_after.is_none() {
             self.notice("running");

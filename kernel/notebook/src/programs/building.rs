@@ -74,7 +74,7 @@ impl Bench {
             }
         };
         let subject = Arc::new(heavy::run(running, move || Subject::new(unit))?);
-        let (is_for_another_device, kernels, layouts) = Default::default();
+        let (is_for_another_device, kernels, standard, layouts) = Default::default();
         Ok(Rc::new(Program {
             piece: piece.clone(),
             options: options.to_vec(),
@@ -82,6 +82,7 @@ impl Bench {
             subject,
             is_for_another_device,
             kernels,
+            standard,
             layouts,
         }))
     }
@@ -120,6 +121,7 @@ impl Bench {
             let known = Known { headers, directives: &directives::names(), options: &options };
             Ok((subject.diagnose(&build, &known), build))
         })?;
+        program.standard.set(build.standard);
         program.kernels.replace(build.kernels.ok());
         Ok(found)
     }

@@ -2,7 +2,7 @@
 
 use super::macros::{Fault, Macros};
 use super::{Word, words};
-use crate::constant;
+use crate::{Place, constant};
 use clbook_language::lexer::{self, Kind, Token};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -36,6 +36,9 @@ pub struct State<'a> {
     conditions: Vec<Condition>,
     /// The names that a condition asked about, and that only the driver could have defined.
     pub asked: BTreeSet<String>,
+    /// Each test that turned on those, from its `if` to its end, and whether it held.
+    pub decided: Vec<(Place, bool)>,
+    has_asked: bool,
 }
 
 impl<'a> State<'a> {
@@ -45,8 +48,8 @@ impl<'a> State<'a> {
             let (name, body) = define.split_once('=').unwrap_or((define, "1"));
             macros.define(&lexer::tokens(&format!("{name} {body}")).collect::<Vec<_>>());
         }
-        let (undefined, conditions, asked) = Default::default();
-        State { macros, driver: &defines.driver, undefined, conditions, asked }
+        let (undefined, conditions, asked, decided, has_asked) = Default::default();
+        State { macros, driver: &defines.driver, undefined, conditions, asked, decided, has_asked }
     }
 
     pub fn is_active(&self) -> bool {
@@ -88,7 +91,7 @@ impl<'a> State<'a> {
         };
         let Some(Condition { branch, is_sure }) = before else { return Ok(()) };
         let now = match branch {
-            Branch::Waiting => match self.test(name.text, rest)? {
+            Branch::Waiting => match self.decide(name, rest)? {
                 Some(true) => Condition { branch: Branch::Taken, is_sure },
                 holds => Condition { branch, is_sure: is_sure && holds.is_some() },
             },
@@ -96,6 +99,14 @@ impl<'a> State<'a> {
         };
         self.conditions.push(now);
         Ok(())
+    }
+
+    fn decide(&mut self, directive: &Token, line: &[Token]) -> Result<Option<bool>, Fault> {
+        self.has_asked = false;
+        let holds = self.test(directive.text, line)?;
+        let decided = holds.zip(line.last()).filter(|_| self.has_asked);
+        self.decided.extend(decided.map(|(holds, last)| (directive.start..last.end(), holds)));
+        Ok(holds)
     }
 
     fn test(&mut self, directive: &str, line: &[Token]) -> Result<Option<bool>, Fault> {
@@ -140,6 +151,7 @@ impl<'a> State<'a> {
             && !name.starts_with(|c: char| c.is_ascii_digit())
         {
             self.asked.insert(name.to_owned());
+            self.has_asked = true;
         }
         self.driver.get(name).map(String::as_str)
     }

@@ -31,7 +31,7 @@ pub fn describe(
         }
     };
     let channel = channel(lane, buffer, &accesses(parameter, text), text)?;
-    Ok(Image { memory, width, height: buffer.count() / width, channels, channel })
+    Ok(Image { memory, width, height: buffer.count() / width, depth: 1, channels, channel })
 }
 
 /// The kernel's calls of `read_image…` and `write_image…` on a parameter.

@@ -1,0 +1,89 @@
+//! The simulator's worker, which is both the checker and the device called `simulator`.
+
+mod device;
+mod modules;
+
+pub use device::describe;
+
+use crate::messages::{Reply, Request};
+use crate::{ByteBuf, Simulation};
+use clbook_front_end::{Dialect, FrontEnd, Pair, Source};
+use clbook_process::frame;
+use clbook_simulator::{Contents, Ending, Execution, simulate};
+use modules::Modules;
+use std::io;
+use std::os::unix::net::UnixStream;
+
+/// The argument that makes the `clbook` program call [`main`].
+pub const SUBCOMMAND: &str = "simulator";
+
+pub fn main() -> io::Result<()> {
+    let link = clbook_process::link_to_parent()?;
+    let pair = Pair::find().ok_or_else(|| io::Error::other("no clang and llvm-spirv"))?;
+    let serve = std::thread::Builder::new().stack_size(clbook_report::STACK_BYTES);
+    let served = serve.spawn(move || serve_all(&link, Modules::new(FrontEnd::new(pair))))?.join();
+    served.unwrap_or_else(|_| Err(io::Error::other("the simulator failed")))
+}
+
+fn serve_all(link: &UnixStream, mut modules: Modules) -> io::Result<()> {
+    loop {
+        let body = frame::read(link)?;
+        let reply = match frame::decode(&body)? {
+            Request::Devices => Reply::Devices(Vec::new()),
+            Request::Open(role) => {
+                let checking = Dialect::Of { standard: 300, has_doubles: true, macros: Vec::new() };
+                let dialect = if role == CHECKER { checking } else { Dialect::Own };
+                modules.front_end.get_ready(Some(&Source {
+                    text: String::new(),
+                    options: String::new(),
+                    dialect,
+                }));
+                continue;
+            }
+            Request::Build(code) => Reply::Built(device::build(&mut modules, &code)),
+            Request::Run(job) => {
+                device::run(&mut modules, &job).map_or_else(Reply::Refused, Reply::Ran)
+            }
+            Request::Simulate(simulation) => {
+                Reply::Simulated(Box::new(run(&mut modules, simulation, link)))
+            }
+        };
+        frame::write(link, &reply)?;
+        modules.front_end.get_ready(None);
+    }
+}
+
+/// What the worker is opened as, which says what it is likely to compile first.
+pub(crate) const DEVICE: usize = 0;
+pub(crate) const CHECKER: usize = 1;
+
+fn run(
+    modules: &mut Modules,
+    Simulation { source, kernel, mut launch, keeps_state }: Simulation,
+    link: &UnixStream,
+) -> Execution {
+    let entry = modules.get(&source);
+    launch.statics = Vec::from_iter(entry.statics.clone());
+    let execution = match entry.program(&kernel) {
+        Ok(program) => simulate(program, &launch, &mut Remote(link)),
+        Err(ending) => return Execution { ending, ..Execution::default() },
+    };
+    if keeps_state && execution.ending == Ending::Complete {
+        entry.statics.extend(execution.statics.iter().cloned());
+    }
+    execution
+}
+
+/// The buffers stay in the kernel, which hands over each piece that is touched.
+struct Remote<'a>(&'a UnixStream);
+
+impl Contents for Remote<'_> {
+    fn read(&mut self, memory: usize, offset: usize, into: &mut [u8]) {
+        let asked =
+            frame::write(self.0, &Reply::Wants { memory, bytes: offset..offset + into.len() });
+        // A lost link ends the process through its watchdog.
+        if let Ok(bytes) = asked.and_then(|()| frame::decode::<ByteBuf>(&frame::read(self.0)?)) {
+            into.copy_from_slice(&bytes);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The recently compiled programs.
+
+use clbook_front_end::{Compiled, Failure, FrontEnd, Source};
+use clbook_report::words;
+use clbook_simulator::{Ending, Module, Program, compile};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+/// An older program is compiled again if it is launched again.
+const KEPT: usize = 32;
+
+pub struct Modules {
+    pub front_end: FrontEnd,
+    recent: VecDeque<(Source, Entry)>,
+}
+
+pub struct Entry {
+    pub log: String,
+    pub failure: Option<Failure>,
+    pub module: Result<Module, Ending>,
+    programs: HashMap<String, Result<Program, Ending>>,
+    /// Its program-scope variables, which keep their values from launch to launch.
+    pub statics: BTreeMap<usize, Vec<u8>>,
+}
+
+impl Modules {
+    pub fn new(front_end: FrontEnd) -> Self {
+        Modules { front_end, recent: VecDeque::new() }
+    }
+
+    pub fn get(&mut self, source: &Source) -> &mut Entry {
+        let known = self
+            .recent
+            .iter()
+            .position(|(known, _)| known == source)
+            .and_then(|at| self.recent.remove(at));
+        // The translator may have been killed from outside, so its failure is not kept.
+        let known = known.filter(|(_, entry)| entry.failure.is_none());
+        let entry =
+            known.unwrap_or_else(|| (source.clone(), Entry::new(self.front_end.compile(source))));
+        self.recent.truncate(KEPT - 1);
+        self.recent.push_front(entry);
+        &mut self.recent[0].1
+    }
+}
+
+impl Entry {
+    fn new(Compiled { log, module }: Compiled) -> Entry {
+        let error =
+            log.lines().find_map(|line| Some(words::clip(line.split_once("error: ")?.1, 120)));
+        let lacking = |what: String| Ending::Unsupported(what, None);
+        let (failure, (programs, statics)) = (module.as_ref().err().copied(), Default::default());
+        let module = module.map_err(|_| match error {
+            Some(error) => lacking(format!("something that clang refuses ({error})")),
+            None => lacking("something that llvm-spirv cannot translate".to_owned()),
+        });
+        Entry {
+            log,
+            failure,
+            module: module.and_then(|bytes| Module::parse(&bytes)),
+            programs,
+            statics,
+        }
+    }
+
+    pub fn program(&mut self, kernel: &str) -> Result<&Program, Ending> {
+        let module = self.module.as_ref().map_err(Ending::clone)?;
+        self.programs
+            .entry(kernel.to_owned())
+            .or_insert_with(|| compile(module, kernel))
+            .as_ref()
+            .map_err(Ending::clone)
+    }
+}

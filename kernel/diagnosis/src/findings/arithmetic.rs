@@ -1,0 +1,92 @@
+//! Arithmetic whose result OpenCL leaves undefined.
+
+use super::context::{Run, grouped, type_name};
+use clbook_report::Diagnostic;
+use clbook_simulator::{Fault, Finding, Hazard, Number};
+use clbook_source::Use;
+
+pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
+    let explained = findings.iter().filter_map(|finding| {
+        let Fault::Arithmetic { hazard, ty, operands } = &finding.fault else { return None };
+        let diagnostic =
+            explain(run, finding, *hazard, *ty, operands).at(run.span(&finding.event.site));
+        Some(((diagnostic.line(), diagnostic.severity), (finding, diagnostic)))
+    });
+    let first = |same: Vec<(&Finding, Diagnostic)>| {
+        run.counted(same[0].1.clone(), &Vec::from_iter(same.iter().map(|it| it.0)), "did so")
+    };
+    grouped(explained).into_iter().map(first).collect()
+}
+
+fn a(ty: Number) -> String {
+    format!("{} `{}`", if ty == Number::Signed(32) { "an" } else { "a" }, type_name(ty))
+}
+
+fn explain(
+    run: &Run,
+    finding: &Finding,
+    hazard: Hazard,
+    ty: Number,
+    operands: &[String],
+) -> Diagnostic {
+    let (who, site) = (run.who(&finding.event), &finding.event.site);
+    let operand = |at: usize| operands.get(at).map_or("", String::as_str);
+    let function = run.call_at(site).map(|call| call.name.as_str());
+    let differs = "the result is undefined, and devices differ in what they give";
+    match hazard {
+        Hazard::ZeroDivisor(sign) => {
+            let divisor = beside(run, finding, false).map_or("the divisor".to_owned(), |it| format!("`{}`", run.subject().quote(&it.at)));
+            Diagnostic::error("arithmetic", format!("{who} divided by zero, in {} {sign} 0", operand(0)))
+                .because("no error stops a kernel there: it goes on with whatever value the device gives")
+                .help(format!("test that {divisor} is not 0 first, with `if`, `&&` or `?:`"))
+        }
+        Hazard::Overflow(sign) => {
+            Diagnostic::warning("arithmetic", format!("{who} worked out {} {sign} {}, which does not fit {}", operand(0), operand(1), a(ty)))
+                .because("signed overflow is undefined; it usually wraps round to a wrong number")
+                .help(widen(run, finding, ty))
+        }
+        Hazard::Unfit(target) => Diagnostic::warning("arithmetic", format!("{who} converted {} to {}, which cannot hold it", operand(0), a(target)))
+            .because(differs)
+            .help(format!("`convert_{}_sat(x)` gives the nearest value that fits; for a vector, put its length before `_sat`", type_name(target))),
+        Hazard::Over24Bits => {
+            Diagnostic::warning("arithmetic", format!("{who} gave `{}` {} and {}, but it takes 24 bits of each", function.unwrap_or("mul24"), operand(0), operand(1)))
+                .because(differs)
+                .help("multiply with `*`")
+        }
+        Hazard::CrossedBounds => Diagnostic::warning("arithmetic", format!("{who} gave `clamp` the lower bound {} and the upper bound {}", operand(1), operand(2)))
+            .because(differs)
+            .help("the value comes first, then the smaller bound: `clamp(x, low, high)`"),
+        Hazard::NoSuchItem => Diagnostic::error("arithmetic", format!("{who} used the value of work-item {} of its group or sub-group, which is not there", operand(0)))
+            .because(differs)
+            .help("use the result only where that number is from 0 to one less than the size, and that work-item takes part"),
+    }
+}
+
+/// The variable or element that stands right before or after the operator.
+fn beside<'a>(run: &Run<'a>, finding: &Finding, is_before: bool) -> Option<&'a Use> {
+    let (at, subject) = (run.place(&finding.event.site)?, run.subject());
+    let adjoins = |used: &&Use| {
+        let gap = if is_before { used.at.end..at.start } else { at.end..used.at.start };
+        subject.unit.text().get(gap).is_some_and(|gap| gap.trim().is_empty())
+    };
+    subject.model.uses.iter().filter(adjoins).max_by_key(|used| used.at.len())
+}
+
+fn widen(run: &Run, finding: &Finding, ty: Number) -> String {
+    let unsigned = "if it is meant to wrap, as in a hash, use";
+    if ty == Number::Signed(64) {
+        return format!("use smaller numbers, or `double`; {unsigned} `ulong`");
+    }
+    let operator =
+        run.place(&finding.event.site).map(|at| run.subject().quote(&at)).unwrap_or_default();
+    let wider = match beside(run, finding, true) {
+        Some(used) if operator.len() > 1 => format!("make `{}` a `long`", run.variable(used).name),
+        Some(used) => format!(
+            "cast before the arithmetic, `(long){}`, and keep the result in a `long`",
+            run.subject().quote(&used.at)
+        ),
+        None => "cast an operand to `long` before the arithmetic, and keep the result in a `long`"
+            .to_owned(),
+    };
+    format!("{wider}; {unsigned} `uint`")
+}

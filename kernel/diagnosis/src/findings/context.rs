@@ -1,0 +1,212 @@
+//! From a finding's sites and ids to the program's text and the launch.
+
+use crate::Subject;
+use crate::launch::KernelText;
+use clbook_front_end::is_program;
+use clbook_language::launch::Launch;
+use clbook_report::{Diagnostic, Span, words};
+use clbook_simulator::{
+    self as simulator, Event, Finding, Frame, Kind, MOST_ITEMS, Number, Object, Role, Site,
+};
+use clbook_source::{Access, Call, Place, Use, Variable};
+use std::collections::HashSet;
+
+/// What the simulator was given.
+pub struct Run<'a> {
+    pub text: KernelText<'a>,
+    pub launch: &'a Launch,
+    pub regions: &'a [Region],
+    /// The kernel's integer parameters and their values.
+    pub integers: &'a [(String, i128)],
+    /// False if it did not run every work-group, so that counts are too low.
+    pub is_whole: bool,
+}
+
+/// The memory behind one of the kernel's pointer parameters.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub parameter: String,
+    /// Of what the parameter points to.
+    pub element: clbook_language::Type,
+    pub bytes: usize,
+    /// A buffer's declaration and its place among the job's memories. Local memory has neither.
+    pub buffer: Option<(String, usize)>,
+}
+
+/// `target OPERATOR value`, as the learner wrote it. `++` has no value.
+pub(super) struct Assignment<'a> {
+    pub operator: &'a str,
+    pub value: String,
+    pub whole: String,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn subject(&self) -> &'a Subject {
+        self.text.subject
+    }
+
+    pub(super) fn place_of(&self, frame: &Frame) -> Option<Place> {
+        is_program(&frame.file).then(|| self.subject().unit.place_at(frame.line, frame.column))
+    }
+
+    /// The innermost token that is the learner's own.
+    pub(super) fn place(&self, site: &Site) -> Option<Place> {
+        site.0.iter().find_map(|frame| self.place_of(frame))
+    }
+
+    /// The call that begins at a site, or else its token.
+    pub fn span(&self, site: &Site) -> Option<Span> {
+        let at = self.call_at(site).map(|call| call.at.clone()).or(self.place(site))?;
+        Some(self.subject().span(&at))
+    }
+
+    pub(super) fn line(&self, site: &Site) -> usize {
+        self.span(site).map_or(0, |span| span.line())
+    }
+
+    pub(super) fn call_at(&self, site: &Site) -> Option<&'a Call> {
+        let at = self.place(site)?.start;
+        self.subject().model.calls.iter().rfind(|call| call.at.start == at)
+    }
+
+    pub(super) fn variable(&self, used: &Use) -> &'a Variable {
+        &self.subject().model.variables[used.variable]
+    }
+
+    pub(super) fn declaration(&self, object: &Object) -> Option<&'a Variable> {
+        let (subject, line) =
+            (self.subject(), object.declared.as_ref().filter(|it| is_program(&it.file))?.line);
+        subject
+            .model
+            .variables
+            .iter()
+            .find(|it| it.name == object.name && subject.unit.line_of(&it.at) == line)
+    }
+
+    pub(super) fn region(&self, object: &Object) -> Option<&'a Region> {
+        self.regions
+            .iter()
+            .find(|it| it.parameter == object.name && matches!(object.role, Role::Parameter { .. }))
+    }
+
+    /// The expression that made an access. A site's column is that of the expression, of its last
+    /// member, of the operator that assigns to it, or of the function that it is passed to.
+    pub(super) fn use_at(&self, at: &Place, kind: Kind, object: &Object) -> Option<&'a Use> {
+        let (subject, text) = (self.subject(), self.subject().unit.text());
+        let call = subject.model.calls.iter().rfind(|call| call.at.start == at.start);
+        let is_operator =
+            text[at.clone()].ends_with('=') || ["++", "--"].contains(&&text[at.clone()]);
+        let adjoins = |from: usize, to: usize| {
+            text.get(from..to)
+                .is_some_and(|gap| gap.chars().all(|c| c.is_whitespace() || "()".contains(c)))
+        };
+        let is_it = |used: &&Use| match call {
+            _ if is_operator => {
+                used.access != Access::Read
+                    && (adjoins(used.at.end, at.start) || adjoins(at.end, used.at.start))
+            }
+            Some(call) => {
+                call.at.contains(&used.at.start)
+                    && (self.variable(used).name == object.name || used.access != Access::Read)
+            }
+            None => used.at.contains(&at.start),
+        };
+        subject.model.uses.iter().filter(is_it).min_by_key(|used| {
+            let misfits = kind == Kind::Read && used.access == Access::Write
+                || kind == Kind::Write && used.access == Access::Read;
+            (
+                self.variable(used).name != object.name,
+                misfits,
+                used.at.start != at.start,
+                used.at.len(),
+            )
+        })
+    }
+
+    /// The expression behind an access if it is known, and what to underline.
+    pub(super) fn access(
+        &self,
+        site: &Site,
+        kind: Kind,
+        object: &Object,
+    ) -> (Option<&'a Use>, Option<Span>) {
+        let used = self.place(site).and_then(|at| self.use_at(&at, kind, object));
+        (used, used.map(|used| self.subject().span(&used.at)).or(self.span(site)))
+    }
+
+    pub(super) fn assignment(&self, target: &Use) -> Option<Assignment<'a>> {
+        let (subject, words) = (self.subject(), &self.subject().model.words);
+        let after = &words[words.iter().position(|word| word.at.start >= target.at.end)?..];
+        let end = after.iter().take(200).find(|word| &*word.text == ";")?.at.start;
+        let operator = &*after[0].text;
+        (operator.ends_with('=') || ["++", "--"].contains(&operator)).then(|| Assignment {
+            operator,
+            value: subject.quote(&(after[0].at.end..end)),
+            whole: subject.quote(&(target.at.start..end)),
+        })
+    }
+
+    /// `work-item 10`, or `work-item (3, 1)`.
+    pub(super) fn who(&self, event: &Event) -> String {
+        match event.item {
+            Some(id) => format!("work-item {}", self.coordinates(id)),
+            None => format!("the copy of group {}", self.coordinates(event.group)),
+        }
+    }
+
+    pub(super) fn coordinates(&self, id: [usize; 3]) -> String {
+        let sides: Vec<String> =
+            id[..self.launch.global.len()].iter().map(usize::to_string).collect();
+        if sides.len() == 1 { sides.concat() } else { format!("({})", sides.join(", ")) }
+    }
+
+    /// Adds how many work-items made the mistake, if more than one did.
+    pub(super) fn counted(
+        &self,
+        diagnostic: Diagnostic,
+        findings: &[&Finding],
+        what: &str,
+    ) -> Diagnostic {
+        let items: HashSet<&u64> = findings.iter().flat_map(|finding| &finding.items).collect();
+        let all = crate::work_size::total(&self.launch.global);
+        let at_least = if self.is_whole && items.len() < MOST_ITEMS { "" } else { "at least " };
+        match items.len() {
+            0 | 1 => diagnostic,
+            2 if all == 2 => diagnostic.because(format!("both work-items {what}")),
+            n if n == all => {
+                diagnostic.because(format!("all {} work-items {what}", words::number(n)))
+            }
+            n => diagnostic.because(format!(
+                "{at_least}{} of the {} work-items {what}",
+                words::number(n),
+                words::number(all)
+            )),
+        }
+    }
+}
+
+/// `tile[3].x`.
+pub(super) fn name(place: &simulator::Place) -> String {
+    format!("{}{}", place.object.name, place.path)
+}
+
+pub(super) fn type_name(number: Number) -> &'static str {
+    let (names, bits) = match number {
+        Number::Signed(bits) => (["char", "short", "int", "long"], bits),
+        Number::Unsigned(bits) => (["uchar", "ushort", "uint", "ulong"], bits),
+        Number::Float(bits) => (["", "half", "float", "double"], bits),
+    };
+    names[(bits.max(8).ilog2() as usize - 3).min(3)]
+}
+
+/// The findings that share a key, in the order in which the keys first come.
+pub(super) fn grouped<K: PartialEq, T>(all: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for (key, item) in all {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, items)) => items.push(item),
+            None => groups.push((key, vec![item])),
+        }
+    }
+    groups.into_iter().map(|(_, items)| items).collect()
+}

@@ -1,0 +1,98 @@
+//! Two work-items at one element, with nothing to order them.
+
+mod cures;
+mod pair;
+
+use super::context::{Run, grouped, name};
+use clbook_report::Diagnostic;
+use clbook_simulator::{Fault, Finding, Kind, Relation};
+use pair::Pair;
+
+pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
+    let pairs = findings.iter().filter_map(|finding| match &finding.fault {
+        Fault::Race(race) => Some((&race.place.object.name, Pair::new(run, finding, race))),
+        _ => None,
+    });
+    let explain_all = |pairs: Vec<Pair>| {
+        // No barrier mends a race between groups, so that is the one to show.
+        let harmful = pairs.iter().filter(|pair| !pair.race.is_equal && !pair.is_flag_test(run));
+        let worst = harmful.min_by_key(|pair| {
+            (pair.race.relation != Relation::AcrossGroups, pair.other.side.kind == Kind::Write)
+        });
+        let diagnostic =
+            worst.map_or_else(|| harmless(run, &pairs), |pair| explain(run, pair, &pairs));
+        run.counted(
+            diagnostic,
+            &Vec::from_iter(pairs.iter().map(|pair| pair.finding)),
+            "take part in such a race",
+        )
+    };
+    // One missing barrier shows in each variable that it should have guarded.
+    let explained =
+        grouped(pairs).into_iter().map(explain_all).map(|it| ((it.severity, it.help.clone()), it));
+    let join = |same: Vec<Diagnostic>| {
+        same.into_iter().reduce(|first, other| first.also(other.span.clone(), "and likewise here"))
+    };
+    grouped(explained).into_iter().filter_map(join).collect()
+}
+
+fn verb(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Read => "reads",
+        Kind::Write => "writes",
+        Kind::Atomic => "updates",
+    }
+}
+
+fn explain(run: &Run, pair: &Pair, all: &[Pair]) -> Diagnostic {
+    let Pair { writer, other, race, .. } = pair;
+    let [(first, does), (second, also_does)] =
+        [writer, other].map(|it| (run.who(&it.side.event), verb(it.side.kind)));
+    let message = match pair.is_of_an_image(run) {
+        true => {
+            format!("{first} and {second} write the same pixel of `{}`", race.place.object.name)
+        }
+        false => format!("{first} {does} {} while {second} {also_does} it", name(&race.place)),
+    };
+    let cure = cures::of(run, pair, all);
+    let error = Diagnostic::error("data-race", message)
+        .because("nothing fixes which comes first, so the result can change from run to run and device to device")
+        .help(cure.help);
+    let (here, there) = (format!("{first} {does} here"), format!("{second} {also_does} here"));
+    match cure.barrier {
+        Some(barrier) => error
+            .at(barrier)
+            .label("this fences another kind of memory")
+            .also(writer.span.clone(), here)
+            .also(other.span.clone(), there),
+        None if writer.span == other.span => error.at(writer.span.clone()).label("both do it here"),
+        None => error.at(writer.span.clone()).label(here).also(other.span.clone(), there),
+    }
+}
+
+/// Every order gives the same value in this element.
+fn harmless(run: &Run, all: &[Pair]) -> Diagnostic {
+    let test = all.iter().find(|pair| !pair.race.is_equal);
+    let pair = test.or(all.iter().find(|pair| pair.repeats_in_each_group())).unwrap_or(&all[0]);
+    let element = name(&pair.race.place);
+    let message = match test {
+        Some(_) => format!("{element} is raised as a flag while other work-items test it"),
+        None => format!("several work-items write the same value to {element}"),
+    };
+    let is_plain_flag = pair.writer.side.is_signal
+        && !pair.repeats_in_each_group()
+        && !test.is_some_and(|it| it.other.side.has_sequel);
+    let reason = match test {
+        _ if is_plain_flag => "that works on the devices in use, but OpenCL does not promise it",
+        Some(_) => {
+            "which work-items see the flag in time, and so what else they write, can change from run to run"
+        }
+        None => {
+            "the values are equal in this launch; where they differ, any of them may be the one that stays"
+        }
+    };
+    Diagnostic::warning("data-race", message)
+        .at(pair.writer.span.clone())
+        .because(reason)
+        .help(cures::of_harmless(run, pair, test.is_some()))
+}

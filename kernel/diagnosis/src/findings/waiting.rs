@@ -1,0 +1,60 @@
+//! Waiting that may never end, and waiting that is missing.
+
+use super::context::{Run, name};
+use clbook_report::Diagnostic;
+use clbook_simulator::{Fault, Finding, Waiting};
+
+pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
+    let (who, span) = (run.who(&finding.event), run.span(&finding.event.site));
+    let wait = "keep the event that the copy returns, `event_t done = …`, and call `wait_group_events(1, &done);`";
+    Some(match &finding.fault {
+        Fault::Waiting(waiting) => may_hang(&who, *waiting).at(span),
+        Fault::MissingWait { used: None } => {
+            Diagnostic::error("missing-wait", "the kernel ends without waiting for this copy")
+                .at(span)
+                .because("the copy may still be under way then, so its data can be lost")
+                .help(format!("{wait} before the end"))
+        }
+        Fault::MissingWait { used: Some((event, place)) } => Diagnostic::error(
+            "missing-wait",
+            format!("{} used {} while this copy was still under way", run.who(event), name(place)),
+        )
+        .at(span)
+        .also(run.span(&event.site), "used here")
+        .because("a barrier does not wait for a copy")
+        .help(format!("{wait} before line {}", run.line(&event.site))),
+        _ => return None,
+    })
+}
+
+fn may_hang(who: &str, waiting: Waiting) -> Diagnostic {
+    let lock_step = "a GPU runs a group's work-items in lock-step, and a CPU one after another, so the one that is waited for may never get its turn";
+    let (message, reason, help) = match waiting {
+        Waiting::ForItsGroup { is_lock: true } => (
+            "waits in this loop for a lock that another of its group holds",
+            lock_step,
+            "do without the lock: make the update one atomic, such as `atomic_add`, or reduce in local memory with barriers",
+        ),
+        Waiting::ForItsGroup { .. } => (
+            "waits in this loop for another work-item of its group",
+            lock_step,
+            "in place of the loop, put a `barrier` after the write, where every work-item reaches it",
+        ),
+        Waiting::ForAnotherGroup => (
+            "waits in this loop for something that only a later work-group could do",
+            "a device runs a few groups at a time, and starts no more until those end",
+            "split the kernel in two at this point, and launch one after the other",
+        ),
+        Waiting::ForEver { reads_shared: true } => (
+            "waits in this loop for a change that no work-item makes",
+            "each round is the same as the last",
+            "see that some work-item writes the value that ends the loop, and that nothing stops it from getting there",
+        ),
+        Waiting::ForEver { .. } => (
+            "never leaves this loop",
+            "each round is the same as the last",
+            "change what the loop tests, in each round",
+        ),
+    };
+    Diagnostic::error("may-hang", format!("{who} {message}")).because(reason).help(help)
+}

@@ -1,0 +1,60 @@
+//! Running a launch on the device and, at the same time, on the checker. Nothing is judged here.
+
+use super::checker::{self, Check};
+use super::prepared::Prepared;
+use super::watch::DeviceWatch;
+use crate::Bench;
+use crate::running::Running;
+use clbook_device::{Outcome, Purpose, Simulation, Stop};
+use clbook_diagnosis::printing::Printed;
+use clbook_report::{Result, Stream};
+
+pub struct Runs {
+    /// `None` where the simulator is the device, and `check` is its one run.
+    pub device: Option<Result<Outcome, Stop>>,
+    pub printed: Printed,
+    pub check: Check,
+}
+
+impl Bench {
+    pub(super) fn run_both(&mut self, prepared: &Prepared, running: &mut Running) -> Result<Runs> {
+        let simulation = Simulation { keeps_state: true, ..prepared.simulation() };
+        if prepared.is_simulated() {
+            let (check, mut printed) =
+                (self.simulate(prepared, simulation, Some(true), running)?, Printed::default());
+            let text = check.as_ref().map_or(&[][..], |it| &it.output.text);
+            printed.add(text);
+            running.print(Stream::Stdout, text);
+            return Ok(Runs { device: None, printed, check });
+        }
+        let (_, client) = self.hardware.device(running)?;
+        let (checker, memories, wish) =
+            (&mut self.checker, prepared.memories(), prepared.launch.check);
+        let interrupt = running.interrupt.clone();
+        let check = move || checker.check(simulation, &memories, wish, &interrupt);
+        let (device, printed, check) =
+            DeviceWatch::beside(running, &prepared.kernel.name, check, |watch| {
+                client.run(prepared.job(Purpose::Run), watch)
+            });
+        Ok(Runs { device: Some(device), printed, check })
+    }
+
+    /// On the simulator alone. Where that is the device, its worker has the program already.
+    pub(super) fn simulate(
+        &mut self,
+        prepared: &Prepared,
+        simulation: Simulation,
+        wish: Option<bool>,
+        running: &mut Running,
+    ) -> Result<Check> {
+        let (_, client) = self.hardware.device(running)?;
+        let (checker, memories, interrupt) =
+            (&mut self.checker, prepared.memories(), running.interrupt.clone());
+        let is_device = prepared.is_simulated() && wish == Some(true);
+        let check = move || match is_device {
+            true => checker::simulate(client, simulation, &memories, &interrupt),
+            false => checker.check(simulation, &memories, wish, &interrupt),
+        };
+        Ok(DeviceWatch::beside(running, &prepared.kernel.name, check, |_| ()).2)
+    }
+}

@@ -1,0 +1,173 @@
+//! What orders two accesses.
+//!
+//! Groups run one after another, and time only goes forward. So a time tells which group made an
+//! access and between which barriers, and no verdict depends on which of two happened to run first.
+
+use super::signals::Signals;
+use crate::lanes::Lane;
+use crate::module::Result;
+use crate::program::{Program, STEP_BITS};
+use crate::{Ending, Launch, SUB_GROUP};
+use rspirv::spirv::MemorySemantics as Semantics;
+
+/// In place of a lane, for a copy that the group makes as one.
+pub const WHOLE_GROUP: Lane = (1 << (32 - STEP_BITS)) - 1;
+
+pub type Time = u32;
+
+/// When an access was made, by which lane and at which step. 0 is none.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Stamp(u64);
+
+pub struct Clock {
+    pub now: Time,
+    /// When the running group began, and each group with its number.
+    pub began: Time,
+    groups: Vec<(Time, usize)>,
+    /// The time and the step of the group's latest barrier of any kind.
+    pub barrier: (Time, usize),
+    /// For local and for global memory, the latest barrier that fenced it: the group's, and each sub-group's.
+    fenced: [Time; 2],
+    sub_fenced: [Vec<Time>; 2],
+    pub(super) signals: Signals,
+}
+
+/// All that the quick test needs, for one kind of memory.
+#[derive(Clone, Copy)]
+pub struct Order<'a> {
+    began: Time,
+    /// Nothing before this can race. For local memory, that is all that earlier groups did.
+    earliest: Time,
+    fenced: Time,
+    sub_fenced: &'a [Time],
+}
+
+/// Whether semantics fence local memory, and global memory or images.
+pub fn fences(semantics: u32) -> [bool; 2] {
+    let global = Semantics::CROSS_WORKGROUP_MEMORY
+        | Semantics::ATOMIC_COUNTER_MEMORY
+        | Semantics::IMAGE_MEMORY;
+    [Semantics::WORKGROUP_MEMORY, global].map(|kind| semantics & kind.bits() != 0)
+}
+
+impl Stamp {
+    #[inline]
+    pub fn new(time: Time, lane: Lane, step: usize) -> Self {
+        Stamp(u64::from(time) << 32 | u64::from(lane) << STEP_BITS | step as u64)
+    }
+
+    #[inline]
+    pub fn time(self) -> Time {
+        (self.0 >> 32) as Time
+    }
+
+    #[inline]
+    pub fn lane(self) -> Lane {
+        self.0 as u32 >> STEP_BITS
+    }
+
+    pub fn step(self) -> usize {
+        self.0 as usize & ((1 << STEP_BITS) - 1)
+    }
+}
+
+impl Clock {
+    pub fn new(program: &Program, launch: &Launch) -> Self {
+        let (groups, barrier, fenced, sub_fenced) = Default::default();
+        Clock {
+            now: 0,
+            began: 0,
+            groups,
+            barrier,
+            fenced,
+            sub_fenced,
+            signals: Signals::new(program, launch),
+        }
+    }
+
+    pub fn tick(&mut self) -> Result<()> {
+        self.now = self.now.checked_add(1).ok_or(Ending::OutOfSteps)?;
+        Ok(())
+    }
+
+    pub fn begin_group(&mut self, number: usize) -> Result<()> {
+        self.tick()?;
+        (self.began, self.barrier, self.fenced) = (self.now, (0, 0), [self.now; 2]);
+        self.groups.push((self.now, number));
+        self.signals.begin_group();
+        Ok(())
+    }
+
+    pub fn barrier(&mut self, semantics: u32, step: usize) -> Result<()> {
+        self.tick()?;
+        self.barrier = (self.now, step);
+        std::iter::zip(&mut self.fenced, fences(semantics))
+            .filter(|(_, is_fenced)| *is_fenced)
+            .for_each(|(time, _)| *time = self.now);
+        self.signals.share();
+        Ok(())
+    }
+
+    pub fn sub_group_barrier(&mut self, semantics: u32, lanes: &[Lane]) -> Result<()> {
+        self.fence(lanes)?;
+        for (times, _) in std::iter::zip(&mut self.sub_fenced, fences(semantics))
+            .filter(|(_, is_fenced)| *is_fenced)
+        {
+            times.resize(crate::LARGEST_GROUP / SUB_GROUP, 0);
+            lanes.iter().for_each(|lane| times[*lane as usize / SUB_GROUP] = self.now);
+        }
+        Ok(())
+    }
+
+    pub fn fence(&mut self, lanes: &[Lane]) -> Result<()> {
+        self.tick()?;
+        self.signals.fence(lanes, self.now);
+        Ok(())
+    }
+
+    pub fn groups_begun(&self) -> usize {
+        self.groups.len()
+    }
+
+    pub fn group_at(&self, time: Time) -> usize {
+        self.groups[self.groups.partition_point(|(began, _)| *began <= time) - 1].1
+    }
+
+    pub fn order(&self, is_global: bool) -> Order<'_> {
+        let fenced = self.fenced[usize::from(is_global)];
+        Order {
+            began: self.began,
+            earliest: if is_global { 1 } else { fenced },
+            fenced,
+            sub_fenced: &self.sub_fenced[usize::from(is_global)],
+        }
+    }
+}
+
+impl Order<'_> {
+    /// Whether no barrier puts an access before what a lane does now.
+    #[inline(always)]
+    pub fn is_rival(&self, old: Stamp, lane: Lane) -> bool {
+        let time = old.time();
+        if time < self.fenced {
+            return time >= self.earliest && time < self.began;
+        }
+        let is_past = || {
+            let sub_group = lane as usize / SUB_GROUP;
+            old.lane() as usize / SUB_GROUP == sub_group
+                && self.sub_fenced.get(sub_group).is_some_and(|fenced| time < *fenced)
+        };
+        old.lane() != lane
+            && old.lane() != WHOLE_GROUP
+            && (self.sub_fenced.is_empty() || !is_past())
+    }
+
+    /// Whether two rivals are of different sub-groups, so that one is a rival of every lane.
+    #[inline(always)]
+    pub fn covers_all(&self, [a, b]: [Stamp; 2], lane: Lane) -> bool {
+        !self.sub_fenced.is_empty()
+            && b.time() >= self.fenced
+            && a.lane() as usize / SUB_GROUP != b.lane() as usize / SUB_GROUP
+            && b.lane() != lane
+    }
+}

@@ -1,0 +1,123 @@
+//! A launch from end to end.
+
+use crate::machine::Machine;
+use crate::memory::{self, Memory};
+use crate::module::{Result, malformed};
+use crate::program::{Input, Program};
+use crate::registers::Registers;
+use crate::{
+    Argument, Contents, Ending, Execution, LARGEST_GROUP, Launch, Leeway, Module, lower, passes,
+    sampling,
+};
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// SPIR-V has more rules than are worth checking one by one. A module that breaks one of the rest
+/// shows as an index out of range, which in safe code ends only this call.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(malformed("operands that do not suit their instruction")))
+}
+
+pub fn compile(module: &Module, kernel: &str) -> Result<Program> {
+    guarded(|| passes::finish(lower::lower(module, kernel)?))
+}
+
+pub fn simulate(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> Execution {
+    guarded(|| execute(program, launch, contents))
+        .unwrap_or_else(|ending| Execution { ending, ..Execution::default() })
+}
+
+fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> Result<Execution> {
+    let size = |sides: &[usize]| {
+        sides.iter().try_fold(1usize, |all, side| all.checked_mul(*side)).unwrap_or(0)
+    };
+    let lanes = size(&launch.local);
+    let is_shaped = (1..=3).contains(&launch.global.len())
+        && launch.global.len() == launch.local.len()
+        && size(&launch.global) > 0;
+    if !is_shaped
+        || !(1..=LARGEST_GROUP).contains(&lanes)
+        || launch.arguments.len() != program.inputs.len()
+    {
+        return Err(malformed("a launch that does not suit the kernel"));
+    }
+    let room = launch
+        .limits
+        .bytes
+        .checked_sub(Registers::bytes(program.registers, lanes))
+        .ok_or(Ending::OutOfMemory)?;
+    let registers = Registers::new(program.registers, lanes);
+    set_inputs(program, launch, &registers)?;
+    let mut machine =
+        Machine::new(program, launch, &registers, Memory::new(program, launch, contents, room)?);
+    let mut finished = 0;
+    let ending = run_groups(&mut machine, &mut finished).err().unwrap_or_default();
+    let (is_complete, findings) = (ending == Ending::Complete, machine.finish_findings());
+    let ran = program.blocks.iter().zip(&machine.reached).filter(|(_, is_reached)| **is_reached);
+    let leeway = ran
+        .flat_map(|(block, _)| &program.steps[block.steps.clone()])
+        .map(|step| step.traits.leeway)
+        .max();
+    let statics: Vec<(usize, Vec<u8>)> = machine.memory.statics().collect();
+    let has_state = !statics.is_empty();
+    Ok(Execution {
+        ending,
+        groups: (finished, machine.grid.group_count()),
+        steps: machine.steps,
+        findings,
+        changes: (0..launch.memories.len())
+            .filter(|_| is_complete)
+            .map(|it| machine.memory.changes(it))
+            .collect(),
+        statics,
+        leeway: if has_state { Leeway::Any } else { leeway.unwrap_or_default() },
+        output: machine.output,
+        record: machine.observers.record.record,
+    })
+}
+
+fn set_inputs(program: &Program, launch: &Launch, registers: &Registers) -> Result<()> {
+    program.constants.iter().for_each(|(register, word)| registers.fill(*register, *word));
+    for (input, argument) in std::iter::zip(&program.inputs, &launch.arguments) {
+        let Input::Value(leaves) = input else { continue };
+        for (register, leaf) in leaves {
+            let word = match argument {
+                Argument::Value(bytes) => {
+                    bytes.get(leaf.offset..leaf.offset + leaf.size).map(memory::word)
+                }
+                Argument::Sampler(sampler) => Some(sampler.word()),
+                _ => None,
+            };
+            registers
+                .fill(*register, word.ok_or_else(|| malformed("an argument of the wrong kind"))?);
+        }
+    }
+    Ok(())
+}
+
+/// In order for as long as all seem to fit the budget, and from then on as a sample.
+fn run_groups(machine: &mut Machine, finished: &mut usize) -> Result<()> {
+    if let Some(only) = machine.launch.recording.and_then(|it| it.only_group) {
+        return machine.run_group(only).map(|()| *finished = 1);
+    }
+    let (count, budget) = (machine.grid.group_count(), machine.launch.limits.steps);
+    // The first groups also pay for fetching and shadowing memory that later ones use.
+    let fits = |steps: u64, done: usize| {
+        steps < budget / 16
+            || u128::from(steps) * count as u128 <= u128::from(budget) * done as u128
+    };
+    while *finished < count && fits(machine.steps, *finished) {
+        machine.run_group(*finished)?;
+        *finished += 1;
+    }
+    let (in_order, mut sampled) = (*finished, HashSet::new());
+    for group in sampling::order(machine.grid.groups)
+        .filter(|group| *group >= in_order && sampled.insert(*group))
+        .take(count - in_order)
+    {
+        machine.run_group(group)?;
+        *finished += 1;
+    }
+    Ok(())
+}
