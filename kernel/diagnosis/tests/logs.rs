@@ -1,10 +1,10 @@
-//! Real drivers' logs for the programs in `programs/`, as `tests/record_logs.py` saved them.
+//! Real drivers' logs for the programs in `programs/`, as `tests/support/record_logs.py` saved them.
 //!
 //! A comment `//~ SEVERITY CODE` marks the line that a program's one diagnostic must name.
 
 use clbook_device::{Build, ClFailure};
 use clbook_diagnosis::{Known, Subject};
-use clbook_report::{Diagnostic, Source};
+use clbook_report::{Code, Diagnostic, Source};
 use clbook_source::{Piece, Unit};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -76,7 +76,7 @@ fn a_misspelt_function_gets_the_same_help_from_every_log() {
 #[test]
 fn nvidias_refusal_of_local_memory_names_the_array_and_the_sizes() {
     let (_, found) = diagnose("nvidia-580", "large-local");
-    assert_eq!((found[0].code, found[0].line()), ("limit-exceeded", Some(2)));
+    assert_eq!((found[0].code, found[0].line()), (Code::LimitExceeded, Some(2)));
     assert!(found[0].message.ends_with("and this compiler allows 227 KiB"), "{}", found[0].message);
 }
 
@@ -97,6 +97,6 @@ proptest! {
         }
         let found = diagnose_build(&program, &build).1;
         prop_assert!(found.iter().any(Diagnostic::is_error));
-        prop_assert!(found.iter().all(|it| it.render().contains(it.code)));
+        prop_assert!(found.iter().all(|it| it.render().contains(it.code.name())));
     }
 }

@@ -1,4 +1,4 @@
-//! The lessons of the last release still open whole. tests/test_promises.py runs them.
+//! The lessons of the last release still open whole. tests/course/test_promises.py runs them.
 
 use crate::ipynb::{self, Origin};
 use crate::{Help, course};

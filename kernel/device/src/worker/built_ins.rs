@@ -10,7 +10,7 @@ use std::path::Path;
 
 /// The variable that, set to `off`, makes every build a plain one.
 const SWITCH: &str = "CLBOOK_QUICK_BUILD";
-/// `tests/test_quick_build.py` has compared the two kinds of build on these.
+/// `tests/cells/test_quick_build.py` has compared the two kinds of build on these.
 const PROVEN: [&str; 2] = ["PoCL 3.1", "PoCL 7.1"];
 /// The warning about this statement names the file that defines the macro.
 pub const PROBE: &str = "char small = INT_MAX;";

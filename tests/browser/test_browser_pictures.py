@@ -3,8 +3,8 @@
 import nbformat
 import pytest
 
+from cells import PRODUCTS, REDUCTION
 from lab import Notebook, open_browser, serve
-from test_trace import PRODUCTS, REDUCTION
 
 PICTURES = {
     "traces": [

@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 
 from client import TARGET
 
-INSTALLER = Path(__file__).parent.parent / "install.sh"
+INSTALLER = Path(__file__).parents[2] / "install.sh"
 
 # Each ends with a launch that writes `out` and nothing else.
 LAUNCHES = {

@@ -10,7 +10,7 @@ import re
 from ctypes import byref, c_char_p, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 
-FIXTURES = Path(__file__).resolve().parent.parent / "kernel/diagnosis/tests"
+FIXTURES = Path(__file__).resolve().parents[2] / "kernel/diagnosis/tests"
 ANY_DEVICE, BUILD_LOG = c_uint64(0xFFFFFFFF), 0x1183
 
 

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-FOLDER = Path(__file__).parent / "cases"
+FOLDER = Path(__file__).parent.parent / "cases"
 MARK = re.compile(r" *//~ (\w+) (\S+)$", re.MULTILINE)
 
 

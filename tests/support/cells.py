@@ -46,3 +46,41 @@ ENDLESS = "%launch announce() global=1\n%launch spin(data) global=1 check=off"
 
 # An index so large that the address is outside any process.
 FAR = 1 << 58
+
+REDUCTION = """%%opencl
+kernel void total(global const int *in, global int *out, local int *part) {
+    int i = get_local_id(0);
+    part[i] = in[get_global_id(0)];
+    for (int reach = 4; reach > 0; reach /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i < reach) part[i] += part[i + reach];
+    }
+    if (i == 0) out[get_group_id(0)] = part[0];
+}
+%buffer int in[16] = iota
+%buffer int out[2]
+%trace total(in, out, local(8)) global=16 local=8"""
+
+PRODUCTS = """%%opencl
+kernel void naive(global const float *a, global const float *b, global float *c) {
+    int x = get_global_id(0), y = get_global_id(1);
+    float sum = 0;
+    for (int k = 0; k < 4; k++) sum += a[y * 4 + k] * b[k * 4 + x];
+    c[y * 4 + x] = sum;
+}
+kernel void tiled(global const float *a, global const float *b, global float *c) {
+    local float ta[2][2], tb[2][2];
+    int x = get_global_id(0), y = get_global_id(1), u = x % 2, v = y % 2;
+    float sum = 0;
+    for (int t = 0; t < 4; t += 2) {
+        ta[v][u] = a[y * 4 + t + u];
+        tb[v][u] = b[(t + v) * 4 + x];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < 2; k++) sum += ta[v][k] * tb[k][u];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    c[y * 4 + x] = sum;
+}
+%buffer float a[4][4]
+%buffer float b[4][4]
+%buffer float c[4][4]"""

@@ -12,7 +12,7 @@ import cases
 pytestmark = pytest.mark.device
 
 MISTAKES = sorted((cases.FOLDER / "mistakes").iterdir())
-SNAPSHOTS = Path(__file__).parent / "snapshots"
+SNAPSHOTS = Path(__file__).parent.parent / "snapshots"
 
 # The codes that a case gets where a driver truly does otherwise, as docs/drivers.md explains.
 ELSEWHERE = {

@@ -21,7 +21,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 from jupyter_client.provisioning.local_provisioner import LocalProvisioner
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 TARGET = (ROOT / os.environ.get("CARGO_TARGET_DIR", "target")).resolve()
 BINARY = Path(os.environ.get("CLBOOK_BIN", TARGET / "release" / "clbook")).resolve()
 # Where tests/run installs DPC++, unless CLBOOK_SYCL_CXX names a compiler.
