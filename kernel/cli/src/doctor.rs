@@ -3,7 +3,7 @@
 use crate::kernelspec;
 use clbook_notebook::Notebook;
 use clbook_report::terminal::say;
-use clbook_report::{Diagnostic, Frontend, Interrupt, Language, Output};
+use clbook_report::{Code, Diagnostic, Frontend, Interrupt, Language, Output};
 
 /// A part, a cell that uses it, and what that cell must give.
 struct Trial {
@@ -23,7 +23,9 @@ const TRIALS: [Trial; 6] = [
     Trial {
         part: "the checker",
         cell: "%%opencl\nkernel void k(global int *a) { int unset; a[0] = unset; }\n%buffer int a[1]\n%launch k(a) global=1",
-        passes: |_, found| found.iter().any(|diagnostic| diagnostic.code == "uninitialized-read"),
+        passes: |_, found| {
+            found.iter().any(|diagnostic| diagnostic.code == Code::UninitializedRead)
+        },
     },
     Trial {
         part: "traces",

@@ -1,6 +1,7 @@
 //! The words after a block's opening fence.
 
 use crate::Ending;
+use clbook_report::Code;
 use clbook_report::words::{names, nearest};
 
 const KINDS: [&str; 5] = ["clbook", "prints", "shows", "hint", "solution"];
@@ -41,6 +42,17 @@ impl Fence {
     }
 }
 
+fn code(name: &str) -> Result<Code, String> {
+    Code::named(name).ok_or_else(|| {
+        let known = Code::ALL.iter().map(|code| code.name());
+        let help = match nearest(name, known) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "`%help` lists them".to_owned(),
+        };
+        format!("unknown diagnostic code `{name}`: {help}")
+    })
+}
+
 fn cell<'a>(attributes: impl Iterator<Item = &'a str>) -> Result<Fence, String> {
     let (mut ending, mut exercise) = (Ending::Clean, None);
     for attribute in attributes {
@@ -57,8 +69,8 @@ fn cell<'a>(attributes: impl Iterator<Item = &'a str>) -> Result<Fence, String> 
         }
         match key {
             "exercise" if exercise.is_none() => exercise = Some(value.to_owned()),
-            "fails" if ending == Ending::Clean => ending = Ending::Fails(value.to_owned()),
-            "warns" if ending == Ending::Clean => ending = Ending::Warns(value.to_owned()),
+            "fails" if ending == Ending::Clean => ending = Ending::Fails(code(value)?),
+            "warns" if ending == Ending::Clean => ending = Ending::Warns(code(value)?),
             "exercise" => return Err("a cell takes only one `exercise=`".to_owned()),
             _ => return Err("a cell takes only one `fails=` or `warns=`".to_owned()),
         }

@@ -1,5 +1,6 @@
 //! A lesson, as plain data.
 
+use clbook_report::Code;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -35,9 +36,9 @@ pub enum Ending {
     /// No error and no warning.
     Clean,
     /// No error, and warnings of this code only.
-    Warns(String),
+    Warns(Code),
     /// The first error has this code.
-    Fails(String),
+    Fails(Code),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

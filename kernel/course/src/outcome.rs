@@ -11,7 +11,7 @@ const QUOTED: usize = 2000;
 /// As much of a cell's result as a lesson can make claims about, from a run or from a notebook.
 #[derive(Default)]
 pub struct Outcome {
-    /// The first error's code.
+    /// The first error's code. Codes are text here, since a stored notebook may hold any.
     pub error: Option<String>,
     pub warnings: Vec<String>,
     pub stdout: String,
@@ -23,8 +23,8 @@ impl Outcome {
     pub fn of(record: &Record) -> Self {
         let warnings = record.diagnostics.iter().filter(|d| d.severity == Severity::Warning);
         let mut outcome = Outcome {
-            error: record.errors().next().map(|error| error.code.to_owned()),
-            warnings: warnings.map(|warning| warning.code.to_owned()).collect(),
+            error: record.errors().next().map(|error| error.code.to_string()),
+            warnings: warnings.map(|warning| warning.code.to_string()).collect(),
             ..Outcome::default()
         };
         for output in &record.outputs {
@@ -48,9 +48,11 @@ impl Outcome {
         let (error, warnings) = (self.error.as_ref(), &self.warnings);
         let (holds, should) = match ending {
             Ending::Clean => (error.is_none() && warnings.is_empty(), "end cleanly".to_owned()),
-            Ending::Fails(code) => (error == Some(code), format!("fail with `{code}`")),
+            Ending::Fails(code) => {
+                (error.is_some_and(|e| e == code.name()), format!("fail with `{code}`"))
+            }
             Ending::Warns(code) => {
-                let only_that = !warnings.is_empty() && warnings.iter().all(|w| w == code);
+                let only_that = !warnings.is_empty() && warnings.iter().all(|w| w == code.name());
                 (error.is_none() && only_that, format!("warn of `{code}`"))
             }
         };

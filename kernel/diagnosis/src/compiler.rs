@@ -9,7 +9,7 @@ mod slips;
 use crate::{Known, Subject, driver_error};
 use clbook_device::Build;
 use clbook_language::{cell, lexer};
-use clbook_report::{Diagnostic, Severity, Span, words};
+use clbook_report::{Code, Diagnostic, Severity, Span, words};
 use clbook_source::{Place, Space};
 use log::Entry;
 
@@ -76,7 +76,7 @@ fn translate(subject: &Subject, entry: &Entry, known: &Known) -> Diagnostic {
     if is_error && let Some(clash) = built_ins::clash(subject, entry, &at) {
         return clash;
     }
-    let code = if is_error { "compile-error" } else { "compile-warning" };
+    let code = if is_error { Code::CompileError } else { Code::CompileWarning };
     let span = entry.is_in_program().then(|| subject.span(&at));
     let plain = Diagnostic::new(entry.severity, code, &entry.message).at(span);
     advice::improve(plain, subject, entry, known)
@@ -121,7 +121,7 @@ fn unlinked(subject: &Subject, log: &str) -> Option<Diagnostic> {
     let missing = |name: &str| words.contains(&name) && subject.model.function(name).is_none();
     let call = subject.model.calls.iter().find(|call| missing(&call.name))?;
     let diagnostic = Diagnostic::error(
-        "compile-error",
+        Code::CompileError,
         format!("`{}` is called, but this program has no body for it", call.name),
     )
     .at(subject.span(&call.at))
@@ -140,7 +140,7 @@ fn too_much_local(subject: &Subject, log: &str) -> Option<Diagnostic> {
     let largest = locals.max_by_key(|variable| subject.model.least_size(&variable.ty));
     let message =
         format!("a work-group's local memory takes {size}, and this compiler allows {most}");
-    let diagnostic = Diagnostic::error("limit-exceeded", message)
+    let diagnostic = Diagnostic::error(Code::LimitExceeded, message)
         .at(largest.map(|variable| subject.span(&variable.declarator)))
         .help("use smaller tiles, or a buffer in global memory; `%devices` shows how much a launch may have");
     Some(diagnostic)

@@ -1,7 +1,7 @@
 //! What a program's text says about one launch of a kernel.
 
 use crate::Subject;
-use clbook_report::{Diagnostic, Span};
+use clbook_report::{Code, Diagnostic, Span};
 use clbook_source::{Access, CType, Call, Member, Space, Variable, closure};
 use std::collections::HashSet;
 
@@ -103,7 +103,7 @@ impl<'a> KernelText<'a> {
             (!stores).then_some((parameter, member, first))
         })?;
         let (name, member) = (&parameter.name, &pointer.name);
-        let diagnostic = Diagnostic::error("host-pointer", format!("`{member}` is a pointer that came from the host, in the buffer passed for `{name}`"))
+        let diagnostic = Diagnostic::error(Code::HostPointer, format!("`{member}` is a pointer that came from the host, in the buffer passed for `{name}`"))
             .at(self.subject.span(&used.at))
             .label("this follows an address that means nothing on the device")
             .also(self.subject.span(&pointer.at), "a buffer carries the address, not what it points to")

@@ -2,7 +2,7 @@
 
 use crate::launch::KernelText;
 use clbook_device::DeviceInfo;
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use clbook_source::{Call, format};
 
 /// NVIDIA's driver prints rubbish for the values after these.
@@ -23,7 +23,7 @@ impl KernelText<'_> {
             let conversions = format::conversions(call.arguments.first()?.literal.as_ref()?);
             let count: usize = conversions.iter().map(|it| it.lanes.unwrap_or(1)).sum();
             let message = format!("this device prints at most {MOST_VALUES} numbers in one call, and this one has {count}");
-            let error = Diagnostic::error("printf-format", message).at(self.subject.span(&call.at));
+            let error = Diagnostic::error(Code::PrintfFormat, message).at(self.subject.span(&call.at));
             (count > MOST_VALUES).then(|| error.help("split it into several calls of `printf`"))
         })
     }
@@ -41,7 +41,7 @@ impl KernelText<'_> {
         let mut values = self.printfs().filter(has_string).flat_map(|call| &call.arguments);
         let value = values.find(|value| value.literal.is_none() && is_text(&value.ty))?;
         let diagnostic = Diagnostic::error(
-            "printf-format",
+            Code::PrintfFormat,
             "this device crashes on `%s` of anything but a string literal",
         )
         .at(self.subject.span(&value.at))
@@ -93,7 +93,7 @@ impl KernelText<'_> {
                 words::number(printed.lines),
             ),
         };
-        let diagnostic = Diagnostic::warning("printf-truncated", "the kernel printed more than the device can hold, and the rest is lost")
+        let diagnostic = Diagnostic::warning(Code::PrintfTruncated, "the kernel printed more than the device can hold, and the rest is lost")
             .at(self.subject.span(&busiest.at))
             .because(cause)
             .help("print less, as with `if (get_global_id(0) == 0)` or every thousandth step, or write to a buffer and `%show` it");

@@ -2,7 +2,7 @@
 
 use crate::launch::KernelText;
 use clbook_device::{Addressing, Sampler};
-use clbook_report::{Diagnostic, Result, Span, words};
+use clbook_report::{Code, Diagnostic, Result, Span, words};
 use clbook_source::{CType, Call, Place};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +45,7 @@ fn combine(flags: &[&str]) -> Result<Sampler, (usize, Diagnostic)> {
         if let Some((other, _)) = seen.iter().find(|(_, known)| contradicts(known)) {
             let message = format!("a sampler cannot have both `{other}` and `{flag}`");
             let help = "give one flag at most for each of coordinates, addressing and filter";
-            return Err((index, Diagnostic::error("argument-type", message).help(help)));
+            return Err((index, Diagnostic::error(Code::ArgumentType, message).help(help)));
         }
         seen.push((flag, setting));
         match setting {
@@ -71,7 +71,7 @@ impl KernelText<'_> {
             self.builtins_given(variable).into_iter().find_map(|call| {
                 let (what, help) = undefined(sampler, call)?;
                 let message = format!("`{}` is undefined with {what}", call.name);
-                let warning = Diagnostic::warning("undefined-sampling", message)
+                let warning = Diagnostic::warning(Code::UndefinedSampling, message)
                     .at(self.subject.span(&call.at))
                     .because("devices differ in what they return, and none reports an error");
                 Some(warning.help(help))

@@ -5,7 +5,7 @@ mod cures;
 use crate::launch::KernelText;
 use clbook_device::{ClFailure, DeviceInfo, Kernel};
 use clbook_language::launch::{Launch, format_size};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use cures::Cures;
 
 /// More work-items than this cannot finish, and some drivers count them in 32 bits.
@@ -26,7 +26,7 @@ pub fn check(
     count_name: Option<&str>,
 ) -> Result<()> {
     let error =
-        |message: String| Diagnostic::error("work-size", message).at(launch.size_span.clone());
+        |message: String| Diagnostic::error(Code::WorkSize, message).at(launch.size_span.clone());
     let (global, shown) = (&launch.global, format_size(&launch.global));
     if !(1..=3).contains(&global.len()) {
         return Err(error(format!(
@@ -42,7 +42,7 @@ pub fn check(
     if total(global) > MOST_ITEMS {
         let message = format!("a launch can have at most {} work-items", words::number(MOST_ITEMS));
         let help = "use fewer, and let each work-item loop over several elements";
-        return Err(Diagnostic::error("limit-exceeded", message)
+        return Err(Diagnostic::error(Code::LimitExceeded, message)
             .at(launch.size_span.clone())
             .help(help));
     }
@@ -120,7 +120,7 @@ fn too_large(cures: &Cures, most: usize) -> Diagnostic {
         cures.kernel.name,
         words::number(most)
     );
-    Diagnostic::error("work-size", message)
+    Diagnostic::error(Code::WorkSize, message)
         .at(cures.launch.size_span.clone())
         .help(cures.shrink(most))
 }

@@ -4,14 +4,14 @@ use crate::picture;
 use crate::raster::{self, Raster};
 use crate::series::Series;
 use clbook_language::{Scalar, View};
-use clbook_report::{Bundle, Diagnostic, Result, words};
+use clbook_report::{Bundle, Code, Diagnostic, Result, words};
 use maud::html;
 
 pub fn show(view: &View) -> Result<Bundle> {
     let (leaves, name) = (view.leaves(), &view.buffer.name);
     if !view.is_2d() {
         return Err(Diagnostic::error(
-            "bad-value",
+            Code::BadValue,
             format!("`{name}` has no rows, so it is no image"),
         )
         .help(format!(
@@ -22,7 +22,7 @@ pub fn show(view: &View) -> Result<Bundle> {
     if ![1, 3, 4].contains(&leaves.len()) {
         let numbers = words::count(leaves.len(), "number");
         return Err(Diagnostic::error(
-            "bad-value",
+            Code::BadValue,
             format!("a `{}` has {numbers}, so it is no pixel", view.ty),
         )
         .help(format!(

@@ -1,7 +1,7 @@
 //! Putting a project's files into a folder: all of them, or none.
 
 use crate::File;
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -34,7 +34,7 @@ pub fn write(folder: &Path, files: &[File], overwrite: bool) -> Result<()> {
 }
 
 fn refusal(message: String) -> Diagnostic {
-    Diagnostic::error("export-refused", message)
+    Diagnostic::error(Code::ExportRefused, message)
 }
 
 /// No file gets its name until all are written, so a full disk spoils nothing.

@@ -3,7 +3,7 @@
 //! Counting tells that a brace is missing, and indentation tells which.
 
 use crate::lexer::{Kind, Token};
-use clbook_report::{Diagnostic, Span};
+use clbook_report::{Code, Diagnostic, Span};
 use std::ops::Range;
 
 const PAIRS: [(&str, &str); 3] = [("(", ")"), ("[", "]"), ("{", "}")];
@@ -38,7 +38,7 @@ pub fn unpaired(
     span: impl Fn(Range<usize>) -> Span,
 ) -> Option<Diagnostic> {
     let error = |message: String, at: Range<usize>| {
-        Diagnostic::error("compile-error", message).at(span(at))
+        Diagnostic::error(Code::CompileError, message).at(span(at))
     };
     if let Some(token) = tokens.iter().find(|token| is_open_quotation(token.text)) {
         let mark = &token.text[..1];

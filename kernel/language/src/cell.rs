@@ -2,7 +2,7 @@
 
 use crate::lexer::{self, Kind, Token};
 use crate::{Parser, limits};
-use clbook_report::{Diagnostic, Result, Source, Span, words};
+use clbook_report::{Code, Diagnostic, Result, Source, Span, words};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -107,13 +107,13 @@ pub fn not_a_directive(line: &Span, known: &[&str]) -> Diagnostic {
     let end =
         line.text()[from..].find(char::is_whitespace).map_or(line.text().len(), |at| from + at);
     let name = words::clip(&line.text()[..end], 40);
-    Diagnostic::error("unknown-name", format!("there is no directive named `{name}`"))
+    Diagnostic::error(Code::UnknownName, format!("there is no directive named `{name}`"))
         .at(line.clone())
         .help(help)
 }
 
 fn syntax(message: &str, at: &Span) -> Diagnostic {
-    Diagnostic::error("directive-syntax", message).at(at.clone())
+    Diagnostic::error(Code::DirectiveSyntax, message).at(at.clone())
 }
 
 fn options(text: &str) -> Option<Vec<String>> {

@@ -2,7 +2,7 @@
 
 use crate::values::{Designator, Item};
 use crate::{Number, Scalar, Type, Value, Values};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 
 impl Value {
     /// What the value leaves out is zero.
@@ -179,5 +179,5 @@ impl Scalar {
 }
 
 fn bad_value(message: String) -> Diagnostic {
-    Diagnostic::error("bad-value", message)
+    Diagnostic::error(Code::BadValue, message)
 }

@@ -1,7 +1,7 @@
 //! Limits on what a cell may hold. docs/limits.md states them.
 
 use crate::lexer::{self, Token};
-use clbook_report::{Diagnostic, Result, Source, Span, words};
+use clbook_report::{Code, Diagnostic, Result, Source, Span, words};
 use std::sync::Arc;
 
 pub const CELL_BYTES: usize = 4 << 20;
@@ -14,7 +14,7 @@ pub fn check_cell_size(text: &str) -> Result<()> {
     }
     let (size, limit) = (words::bytes(text.len() as u64), words::bytes(CELL_BYTES as u64));
     Err(Diagnostic::error(
-        "limit-exceeded",
+        Code::LimitExceeded,
         format!("this cell holds {size} of text; the limit is {limit}"),
     )
     .help("split the cell, and make large data with `iota`, `random(SEED)` or a Rust cell"))
@@ -42,6 +42,9 @@ pub fn check_source_nesting(source: &Arc<Source>) -> Result<()> {
 }
 
 pub fn too_deep() -> Diagnostic {
-    Diagnostic::error("limit-exceeded", format!("this is nested more than {NESTING} levels deep"))
-        .help("look for brackets that are never closed, or flatten the code")
+    Diagnostic::error(
+        Code::LimitExceeded,
+        format!("this is nested more than {NESTING} levels deep"),
+    )
+    .help("look for brackets that are never closed, or flatten the code")
 }

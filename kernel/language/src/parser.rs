@@ -2,7 +2,7 @@
 
 use crate::lexer::{self, Kind, Token};
 use crate::{Number, brackets, limits, typographic};
-use clbook_report::{Diagnostic, Result, Source, Span, words};
+use clbook_report::{Code, Diagnostic, Result, Source, Span, words};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -162,12 +162,12 @@ impl<'a> Parser<'a> {
             return None;
         }
         let mut slip = brackets::unpaired(&self.source.text, &self.tokens, None, span)?;
-        slip.code = "directive-syntax";
+        slip.code = Code::DirectiveSyntax;
         (slip.line() <= Some(here.line())).then_some(slip)
     }
 
     pub fn error(&self, message: String, at: Span) -> Diagnostic {
-        Diagnostic::error("directive-syntax", message)
+        Diagnostic::error(Code::DirectiveSyntax, message)
             .at(at)
             .help(format!("the form is `{}`", self.usage))
     }

@@ -1,7 +1,7 @@
 use crate::cell::{self, Cell};
 use crate::launch::{Argument, Launch};
 use crate::*;
-use clbook_report::{Result, Source};
+use clbook_report::{Code, Result, Source};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::sync::Arc;
@@ -85,10 +85,10 @@ fn bad_values_are_named() {
         (named("int"), "{1, 2, 3}", "room for 2 values, and this list has 1 more"),
         (named("int"), "{[0][0] = 1}", "`int` has no elements"),
         (named("int"), "{1 2}", "expected `,` or `}`"),
-        (named("int"), "{−1}", "typographic-character"),
+        (named("int"), "{−1}", Code::TypographicCharacter.name()),
         (named("int"), "itoa", "did you mean `iota`?"),
         (body(), "{{.mas = 1}}", "did you mean `mass`?"),
-        (named("int"), &"{".repeat(100_000), "limit-exceeded"),
+        (named("int"), &"{".repeat(100_000), Code::LimitExceeded.name()),
     ] {
         let message = filled(&ty, 2, text);
         assert!(message.contains(expected), "{message}");

@@ -1,6 +1,6 @@
 //! Characters that only look like the ones C wants.
 
-use clbook_report::{Diagnostic, Span, words};
+use clbook_report::{Code, Diagnostic, Span, words};
 
 /// The error for a character that a word processor or web page put in place of a plain one.
 pub fn typographic(at: &Span) -> Option<Diagnostic> {
@@ -29,7 +29,7 @@ pub fn typographic(at: &Span) -> Option<Diagnostic> {
     let mended: String =
         at.source.line(at.line()).chars().map(|c| plain(c).unwrap_or(c.into())).collect();
     Some(
-        Diagnostic::error("typographic-character", message)
+        Diagnostic::error(Code::TypographicCharacter, message)
             .at(at.clone())
             .because("word processors, slides and web pages put such characters into copied code")
             .help(format!(

@@ -1,7 +1,7 @@
 //! A part of a buffer: `a`, `a[8:16]`, `m[0:4][2:6]`, `bodies[:10].position.x`.
 
 use crate::{Buffer, Leaf, Parser, Type};
-use clbook_report::{Diagnostic, Result, Span, words};
+use clbook_report::{Code, Diagnostic, Result, Span, words};
 use std::ops::Range;
 
 #[derive(Clone)]
@@ -72,7 +72,7 @@ impl View {
                 _ => format!("it has {}", words::clip(&words::names(&names), 200)),
             };
             let message = format!("a `{}` has no part `{}`", self.ty, words::clip(name, 40));
-            return Err(Diagnostic::error("unknown-name", message).at(at).help(help));
+            return Err(Diagnostic::error(Code::UnknownName, message).at(at).help(help));
         };
         let (offset, ty) = self.ty.part(part);
         Ok(View { ty, path: self.path + name, offset: self.offset + offset, ..self })
@@ -148,7 +148,7 @@ fn slice(parser: &mut Parser, length: usize, noun: &str) -> Result<Range<usize>>
     if range.is_empty() {
         let (span, all) = (parser.since(&at), words::count(length, noun));
         let message = format!("`{}` picks none of the {all}", words::clip(span.text(), 40));
-        return Err(Diagnostic::error("bad-value", message).at(span).help(format!(
+        return Err(Diagnostic::error(Code::BadValue, message).at(span).help(format!(
             "`START:END` runs from START up to but not including END, within 0:{length}"
         )));
     }

@@ -12,7 +12,7 @@ mod target;
 pub use target::Shape;
 
 use clbook_language::Type;
-use clbook_report::{Diagnostic, Result};
+use clbook_report::{Code, Diagnostic, Result};
 use file::Format;
 use std::io::{BufRead, BufReader, Seek};
 use target::Target;
@@ -51,7 +51,7 @@ fn read(mut from: impl BufRead + Seek, size: u64, target: &Target) -> Result<Loa
 }
 
 fn bad_file(message: String) -> Diagnostic {
-    Diagnostic::error("bad-file", message)
+    Diagnostic::error(Code::BadFile, message)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use crate::{Loaded, Target, bad_file};
 use clbook_language::{Scalar, Type};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use png::{BitDepth, Decoder, DecodingError, InterlaceInfo, Transformations};
 use std::io::{BufRead, Seek};
 
@@ -36,7 +36,7 @@ pub fn read(from: impl BufRead + Seek, target: &Target) -> Result<Loaded> {
     if width.saturating_mul(height) > MOST_PIXELS {
         let message =
             format!("{file} has {holds}; the limit is {} pixels", words::number(MOST_PIXELS));
-        return Err(Diagnostic::error("limit-exceeded", message).help("scale the picture down"));
+        return Err(Diagnostic::error(Code::LimitExceeded, message).help("scale the picture down"));
     }
     let mut loaded = target.for_elements(&[height, width], &holds)?;
     let (size, raw_row) =

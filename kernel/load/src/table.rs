@@ -10,7 +10,7 @@ mod sheet;
 mod survey;
 
 use crate::{Loaded, Target, file};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use sheet::{Row, Separator, quote};
 use std::io::{BufRead, ErrorKind, Read};
@@ -42,7 +42,7 @@ fn text(mut from: impl BufRead, size: u64, target: &Target) -> Result<String> {
     if size > MOST_BYTES {
         let [size, most] = [size, MOST_BYTES].map(words::bytes);
         let message = format!("{} holds {size} of text; the limit is {most}", target.file);
-        return Err(Diagnostic::error("limit-exceeded", message)
+        return Err(Diagnostic::error(Code::LimitExceeded, message)
             .help("save the numbers as an .npy file, which may be as large as a buffer"));
     }
     let start = from.fill_buf().map_err(|error| file::unreadable(target, error))?.to_vec();

@@ -2,7 +2,7 @@
 
 use crate::{Loaded, bad_file};
 use clbook_language::{Leaf, Number, Scalar, Type};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use std::path::Path;
 
 /// A buffer's sides as they were written. The file gives those that were left open.
@@ -167,7 +167,7 @@ impl<'a> Target<'a> {
         leaf.scalar.write(number, &mut bytes[offset..]).map_err(|why| {
             let text = Scalar::Double.format(number);
             let message = format!("{}, {}: {text} does not fit: {why}", self.file, place());
-            Diagnostic::error("bad-value", message).help(leaf.scalar.roomier(number))
+            Diagnostic::error(Code::BadValue, message).help(leaf.scalar.roomier(number))
         })
     }
 }

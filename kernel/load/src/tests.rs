@@ -1,4 +1,5 @@
 use super::*;
+use clbook_report::Code;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::io::Cursor;
@@ -7,7 +8,7 @@ fn from(name: &str, bytes: &[u8], element: &str) -> Result<Loaded> {
     let element = Type::named(element).unwrap();
     let room = |size| match size {
         0..=0xfffff => Ok(()),
-        _ => Err(Diagnostic::error("limit-exceeded", "too large")),
+        _ => Err(Diagnostic::error(Code::LimitExceeded, "too large")),
     };
     let target = Target::new(name, &element, Shape::Grid(None, None), &room);
     read(Cursor::new(bytes), bytes.len() as u64, &target)
@@ -77,7 +78,7 @@ proptest! {
         }
         match from(name, &bytes, "uchar") {
             Ok(loaded) => prop_assert!(loaded.bytes.len().is_multiple_of(loaded.columns.unwrap())),
-            Err(error) => prop_assert!(error.code == "limit-exceeded" || !error.help.is_empty()),
+            Err(error) => prop_assert!(error.code == Code::LimitExceeded || !error.help.is_empty()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::heavy;
 use crate::settings::{BUFFER_MIB, SETTINGS};
 use clbook_language::Buffer;
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl Room {
     pub fn check(&self, size: usize) -> Result<()> {
         let name = &self.name;
         if size == 0 {
-            return Err(Diagnostic::error("bad-value", "a buffer cannot be empty")
+            return Err(Diagnostic::error(Code::BadValue, "a buffer cannot be empty")
                 .help("give it at least one element"));
         }
         if size.saturating_add(self.others) <= SETTINGS.buffer_bytes {
@@ -68,7 +68,7 @@ impl Room {
         let [size, others, most] =
             [size, self.others, SETTINGS.buffer_bytes].map(|bytes| words::bytes(bytes as u64));
         Err(Diagnostic::error(
-            "limit-exceeded",
+            Code::LimitExceeded,
             format!("`{name}` would take {size}, and all buffers together may take {most}"),
         )
         .because(format!("the other buffers take {others}; {BUFFER_MIB} sets the limit"))

@@ -5,7 +5,7 @@ use crate::heavy;
 use crate::running::Running;
 use clbook_language::{Buffer, Contents, Type, Value, Values};
 use clbook_load::Shape;
-use clbook_report::{Diagnostic, Result, Span};
+use clbook_report::{Code, Diagnostic, Result, Span};
 use std::sync::Arc;
 
 /// What a directive says of a buffer before its `=`.
@@ -55,7 +55,7 @@ impl Declaration<'_> {
         running: &Running,
     ) -> Result<(Vec<u8>, Option<usize>)> {
         let open = |message: &str| {
-            Diagnostic::error("directive-syntax", message)
+            Diagnostic::error(Code::DirectiveSyntax, message)
                 .at(self.at.clone())
                 .help("write the number between the brackets")
         };

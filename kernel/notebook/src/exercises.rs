@@ -2,7 +2,7 @@
 
 use clbook_course::{Help, exercise_in};
 use clbook_language::Parser;
-use clbook_report::{Diagnostic, Result};
+use clbook_report::{Code, Diagnostic, Result};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -25,7 +25,7 @@ impl Exercises {
         let span = parser.rest();
         let named = Some(span.text().trim_matches(['"', '`', ' '])).filter(|name| !name.is_empty());
         let name = named.or(self.current.as_deref()).ok_or_else(|| {
-            Diagnostic::error("unknown-name", "no exercise has been run yet")
+            Diagnostic::error(Code::UnknownName, "no exercise has been run yet")
                 .help("run the exercise's cell first, with its line `// exercise: NAME` in it")
         })?;
         // jupyter_server sets this to the notebook's path.

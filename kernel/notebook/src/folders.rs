@@ -3,7 +3,7 @@
 
 use clbook_device::DeviceInfo;
 use clbook_process::ensure_writable;
-use clbook_report::{Diagnostic, Result};
+use clbook_report::{Code, Diagnostic, Result};
 use std::env;
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
@@ -12,15 +12,15 @@ use std::path::PathBuf;
 /// No build gets by with less.
 const LEAST_BYTES: u64 = 1 << 20;
 const POCL_CACHE: &str = "POCL_CACHE_DIR";
-const SYMPTOMS: [&str; 8] = [
-    "compile-error",
-    "device-crash",
-    "driver-error",
-    "no-device",
-    "no-rust",
-    "no-sycl",
-    "no-trace",
-    "rust-crash",
+const SYMPTOMS: [Code; 8] = [
+    Code::CompileError,
+    Code::DeviceCrash,
+    Code::DriverError,
+    Code::NoDevice,
+    Code::NoRust,
+    Code::NoSycl,
+    Code::NoTrace,
+    Code::RustCrash,
 ];
 
 /// Names each full folder, if that may be behind the error.
@@ -61,7 +61,7 @@ pub fn ensure_pocl_cache() -> Result<()> {
     let make = |()| DirBuilder::new().recursive(true).mode(0o700).create(&folder);
     ensure_writable(&folder).and_then(make).map_err(|cause| {
         let message = format!("the PoCL driver needs a folder for its cache, and {cause}");
-        Diagnostic::error("no-device", message).help(format!(
+        Diagnostic::error(Code::NoDevice, message).help(format!(
             "make that folder writable and run the cell again, or start Jupyter with {variable} set to one that is"
         ))
     })

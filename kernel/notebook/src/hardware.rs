@@ -4,7 +4,7 @@ use crate::folders;
 use crate::running::{Running, interrupted};
 use clbook_device::{Catalogue, Client, DeviceInfo, DeviceKind, Stop};
 use clbook_diagnosis::driver_error;
-use clbook_report::{Diagnostic, Result, Severity};
+use clbook_report::{Code, Diagnostic, Result, Severity};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
 const CHOICE: &str = "CLBOOK_DEVICE";
@@ -56,7 +56,7 @@ impl Hardware {
             let name = &self.catalogue.devices[*number].info.name;
             let message = format!("{CHOICE} is `{choice}`, which names no device; using {name}");
             running.report(
-                Diagnostic::warning("unknown-name", message)
+                Diagnostic::warning(Code::UnknownName, message)
                     .help("`%devices` lists the numbers and names"),
             );
         }
@@ -80,7 +80,7 @@ impl Hardware {
             return error;
         }
         let diagnostic =
-            Diagnostic::error("no-device", "there is no OpenCL device on this machine").help(
+            Diagnostic::error(Code::NoDevice, "there is no OpenCL device on this machine").help(
                 "install a driver, then run the cell again; PoCL runs on any CPU:\n\
              sudo apt-get install pocl-opencl-icd ocl-icd-libopencl1\n\
              `clbook doctor` in a terminal tests it",
@@ -112,7 +112,7 @@ pub fn stopped(stop: Stop, what: &str) -> Diagnostic {
     match stop {
         Stop::Cancelled => interrupted(what),
         Stop::Refused(failure) => driver_error::explain(&failure),
-        Stop::Died(how) => Diagnostic::error("device-crash", format!("the driver crashed during {what}: it {how}"))
+        Stop::Died(how) => Diagnostic::error(Code::DeviceCrash, format!("the driver crashed during {what}: it {how}"))
             .help("kernels and buffers are kept; run the cell again, and if it recurs simplify it or try another `%device`"),
     }
 }

@@ -1,7 +1,7 @@
 //! Long work in the kernel's own process, which no cell may stall or exhaust.
 
 use crate::running::Running;
-use clbook_report::{Diagnostic, Result, STACK_BYTES};
+use clbook_report::{Code, Diagnostic, Result, STACK_BYTES};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 
 /// Any pass over fewer bytes ends long before an interrupt would seem slow.
@@ -15,7 +15,7 @@ pub fn run<T: Send + 'static>(
     let (sender, receiver) = channel();
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
     let thread = thread.spawn(move || drop(sender.send(work()))).map_err(|error| {
-        Diagnostic::error("limit-exceeded", format!("the system refused a thread: {error}"))
+        Diagnostic::error(Code::LimitExceeded, format!("the system refused a thread: {error}"))
             .help("close other notebooks, or use smaller buffers")
     })?;
     loop {

@@ -4,9 +4,9 @@ use crate::Bench;
 use crate::hardware::stopped;
 use crate::programs::Program;
 use crate::running::Running;
-use clbook_device::{Binding, Code, Job, Memory, Purpose, Stop};
+use clbook_device::{Binding, Job, Memory, Purpose, Stop};
 use clbook_language::{Field, Scalar, Struct, Type};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use clbook_source::{CType, Model};
 use std::sync::Arc;
 
@@ -43,7 +43,7 @@ impl Bench {
         let (name, program) = (name.clone(), program.clone());
         let program = self.current(program, running)?;
         let ty = program.subject.model.types.get(&name).cloned().ok_or_else(|| {
-            Diagnostic::error("unknown-name", format!("this device has no type named `{name}`"))
+            Diagnostic::error(Code::UnknownName, format!("this device has no type named `{name}`"))
                 .help(format!("in {}, an `#if` leaves it out", program.home()))
         })?;
         self.lay_out(&program, &ty, running)
@@ -61,7 +61,7 @@ impl Bench {
         }
         let message =
             format!("one `{laid_out}` holds over {} numbers", words::number(MOST_NUMBERS));
-        Err(Diagnostic::error("limit-exceeded", message)
+        Err(Diagnostic::error(Code::LimitExceeded, message)
             .help("make the buffer long, and the type of its elements small"))
     }
 
@@ -73,7 +73,7 @@ impl Bench {
     ) -> Result<Type> {
         let model = &program.subject.model;
         let unsupported = || {
-            Diagnostic::error("argument-type", match ty { CType::Unknown | CType::Foreign(_) => "of the opaque types, clbook can pass `image2d_t` and `sampler_t` only".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
+            Diagnostic::error(Code::ArgumentType, match ty { CType::Unknown | CType::Foreign(_) => "of the opaque types, clbook can pass `image2d_t` and `sampler_t` only".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
                 .help("use numbers, vectors, and named structs of those and of arrays, without bit-fields")
         };
         let record = match ty {
@@ -127,7 +127,7 @@ impl Bench {
         );
         let zeros = vec![0; questions.len() * size_of::<u64>()];
         let job = Job {
-            code: Code { text, options: program.code.options.clone() },
+            code: clbook_device::Code { text, options: program.code.options.clone() },
             kernel: "clbook_layout".to_owned(),
             arguments: vec![Binding::Memory(0)],
             memories: vec![Memory::plain(&zeros)],

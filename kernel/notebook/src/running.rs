@@ -1,6 +1,6 @@
 //! The cell that is running: its output, within limits, and its diagnostics.
 
-use clbook_report::{Bundle, Diagnostic, Frontend, Interrupt, Output, Result, Stream, words};
+use clbook_report::{Bundle, Code, Diagnostic, Frontend, Interrupt, Output, Result, Stream, words};
 use encoding_rs::{Decoder, UTF_8};
 
 /// As sent, in JSON. Past 3 MB in three seconds, jupyter_server drops messages, errors included.
@@ -138,7 +138,8 @@ impl<'a> Running<'a> {
             let message =
                 format!("{lines} ({bytes}) of output left out, since a cell shows 2.5 MB at most");
             self.report(
-                Diagnostic::note("output-limit", message).help("print less, or `%show` a buffer"),
+                Diagnostic::note(Code::OutputLimit, message)
+                    .help("print less, or `%show` a buffer"),
             );
         }
         if self.displays > MOST_DISPLAYS {
@@ -148,7 +149,7 @@ impl<'a> Running<'a> {
             );
             self.report(
                 Diagnostic::note(
-                    "output-limit",
+                    Code::OutputLimit,
                     format!("{more} left out, since a cell shows {most} at most"),
                 )
                 .help("display less"),
@@ -159,7 +160,7 @@ impl<'a> Running<'a> {
 }
 
 pub fn interrupted(what: &str) -> Diagnostic {
-    Diagnostic::error("interrupted", format!("{what} was interrupted"))
+    Diagnostic::error(Code::Interrupted, format!("{what} was interrupted"))
         .help("kernels and buffers are as they were before it")
 }
 

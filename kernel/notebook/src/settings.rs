@@ -1,6 +1,6 @@
 //! The limits that a teacher can set, in the kernel's environment.
 
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ impl Settings {
             let value = text.trim().parse().ok().filter(|value| *value > 0.0 && *value <= GREATEST);
             if value.is_none() {
                 let message = format!("{name} is `{}`, and is ignored", words::clip(&text, 40));
-                complaints.push(Diagnostic::warning("bad-value", message).help(format!(
+                complaints.push(Diagnostic::warning(Code::BadValue, message).help(format!(
                     "set it to a number above 0 with no unit, such as {example}, and restart Jupyter"
                 )));
             }

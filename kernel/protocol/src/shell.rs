@@ -6,7 +6,7 @@ use crate::history::History;
 use crate::iopub::Publisher;
 use crate::requests;
 use crate::wire::{Incoming, Outgoing};
-use clbook_report::{Completeness, Diagnostic, Interrupt, Language};
+use clbook_report::{Code, Completeness, Diagnostic, Interrupt, Language};
 use execution::Execution;
 use jupyter_protocol::CommClose;
 use serde::de::DeserializeOwned;
@@ -104,7 +104,7 @@ impl<L: Language> Shell<L> {
         let diagnostics = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
             vec![
                 Diagnostic::error(
-                    "internal-error",
+                    Code::InternalError,
                     "the kernel met a fault of its own in this cell",
                 )
                 .help(

@@ -1,6 +1,6 @@
 //! What is wrong, where, and what to write instead.
 
-use crate::Span;
+use crate::{Code, Span};
 use serde::Serialize;
 use std::ops::{Deref, DerefMut};
 
@@ -21,8 +21,7 @@ pub struct Diagnostic(Box<Details>);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Details {
     pub severity: Severity,
-    /// Stable: graders match on it, and it names a page in docs/diagnostics/.
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub help: String,
     pub span: Option<Span>,
@@ -46,7 +45,7 @@ impl DerefMut for Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(severity: Severity, code: &'static str, message: impl Into<String>) -> Self {
+    pub fn new(severity: Severity, code: Code, message: impl Into<String>) -> Self {
         Diagnostic(Box::new(Details {
             severity,
             code,
@@ -59,22 +58,22 @@ impl Diagnostic {
         }))
     }
 
-    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn error(code: Code, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, code, message)
     }
 
-    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, code, message)
     }
 
-    pub fn note(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn note(code: Code, message: impl Into<String>) -> Self {
         Self::new(Severity::Note, code, message)
     }
 
     /// The error for an allocation that the system refuses.
     pub fn no_memory(what: &str, bytes: usize) -> Self {
         let size = crate::words::bytes(bytes as u64);
-        Self::error("limit-exceeded", format!("there is no {size} of memory for {what}"))
+        Self::error(Code::LimitExceeded, format!("there is no {size} of memory for {what}"))
             .help("use smaller buffers; `%who` lists them, and `%buffer char NAME[1]` frees the one of that name")
     }
 
@@ -90,7 +89,7 @@ impl Diagnostic {
             None => otherwise.to_owned(),
         };
         let name = crate::words::clip(name, 60);
-        Self::error("unknown-name", format!("there is no {kind} named `{name}`")).help(help)
+        Self::error(Code::UnknownName, format!("there is no {kind} named `{name}`")).help(help)
     }
 
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Self {
@@ -139,7 +138,7 @@ impl Diagnostic {
         let text = errors.iter().map(|d| d.render_colored()).collect::<Vec<_>>().join("\n\n");
         let (first, traceback) = (errors.first()?, text.lines().collect::<Vec<_>>());
         Some(
-            serde_json::json!({ "ename": first.code, "evalue": first.message, "traceback": traceback }),
+            serde_json::json!({ "ename": first.code.name(), "evalue": first.message, "traceback": traceback }),
         )
     }
 
@@ -150,7 +149,7 @@ impl Diagnostic {
         related_lines.dedup();
         serde_json::json!({
             "severity": self.severity,
-            "code": self.code,
+            "code": self.code.name(),
             "message": self.message,
             "help": self.0.help,
             "line": self.line(),

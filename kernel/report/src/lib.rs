@@ -1,5 +1,6 @@
 //! What a cell produces, as plain data, and the two traits that join a language to a front end.
 
+mod code;
 mod diagnostic;
 mod interrupt;
 mod output;
@@ -8,6 +9,7 @@ mod source;
 pub mod terminal;
 pub mod words;
 
+pub use code::Code;
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use interrupt::Interrupt;
 pub use output::{Bundle, Output, Stream};

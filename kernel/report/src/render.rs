@@ -25,7 +25,7 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let mut group = Group::with_title(level.primary_title(&self.message).id(self.code));
+        let mut group = Group::with_title(level.primary_title(&self.message).id(self.code.name()));
         let primary = self.span.iter().map(|span| (span, &self.label, AnnotationKind::Primary));
         let related = self.related.iter().map(|(s, label)| (s, label, AnnotationKind::Context));
         let mut marks: Vec<(&Span, &String, AnnotationKind)> = primary.chain(related).collect();

@@ -1,6 +1,6 @@
 //! The ways in which a Rust cell fails, as diagnostics.
 
-use clbook_report::{Diagnostic, Source, Span, words};
+use clbook_report::{Code, Diagnostic, Source, Span, words};
 use clbook_rust_wire::{CompileError, Mark, NEVER_RUN};
 use std::sync::Arc;
 
@@ -24,7 +24,8 @@ pub fn rejected(error: &CompileError, source: &Arc<Source>) -> Diagnostic {
     if help.is_empty() {
         help.push("this cell is Rust; for OpenCL C, make `%%opencl` its first line".to_owned());
     }
-    let mut diagnostic = Diagnostic::error("compile-error", &error.message).help(help.join("\n"));
+    let mut diagnostic =
+        Diagnostic::error(Code::CompileError, &error.message).help(help.join("\n"));
     if let Some((first, others)) = error.marks.split_first() {
         diagnostic = diagnostic.at(span(first)).label(&first.label);
         diagnostic.related.extend(others.iter().map(|mark| (span(mark), mark.label.clone())));
@@ -37,11 +38,11 @@ pub fn failed(complaint: &str) -> Diagnostic {
         .trim()
         .split_once('\n')
         .unwrap_or((complaint.trim(), "`:help` lists evcxr's commands"));
-    Diagnostic::error("compile-error", first).help(words::clip(rest, 4000))
+    Diagnostic::error(Code::CompileError, first).help(words::clip(rest, 4000))
 }
 
 pub fn panicked(message: &str) -> Diagnostic {
-    Diagnostic::error("rust-panic", format!("the cell panicked: {}", words::clip(message, 2000)))
+    Diagnostic::error(Code::RustPanic, format!("the cell panicked: {}", words::clip(message, 2000)))
         .help("variables from earlier cells are kept; those of this cell are not")
 }
 
@@ -53,33 +54,36 @@ pub fn returned_early(message: &str, source: &Arc<Source>) -> Diagnostic {
         .filter(|(at, _)| source.text[..*at].ends_with(')'))
         .map(|(at, _)| at);
     let only = marks.next().filter(|_| marks.next().is_none());
-    Diagnostic::error("rust-error", format!("a `?` ended the cell: {}", words::clip(message, 2000)))
-        .at(only.map(|at| Span::new(source, at..at + 1)))
-        .help("variables from earlier cells are kept; those of this cell are not")
+    Diagnostic::error(
+        Code::RustError,
+        format!("a `?` ended the cell: {}", words::clip(message, 2000)),
+    )
+    .at(only.map(|at| Span::new(source, at..at + 1)))
+    .help("variables from earlier cells are kept; those of this cell are not")
 }
 
 pub fn crashed(how: &str) -> Diagnostic {
     let how = how.rsplit("status: ").next().unwrap_or(how).trim();
-    Diagnostic::error("rust-crash", format!("the process that runs Rust cells ended ({how})"))
+    Diagnostic::error(Code::RustCrash, format!("the process that runs Rust cells ended ({how})"))
         .help(KEPT)
 }
 
 pub fn interrupted() -> Diagnostic {
-    Diagnostic::error("interrupted", "the Rust cell was interrupted").help(KEPT)
+    Diagnostic::error(Code::Interrupted, "the Rust cell was interrupted").help(KEPT)
 }
 
 pub fn unanswered() -> Diagnostic {
-    Diagnostic::error("rust-error", "nobody answered the prompt")
+    Diagnostic::error(Code::RustError, "nobody answered the prompt")
         .help("run the cell in a front end that can ask for input, such as JupyterLab")
 }
 
 pub fn never_run() -> Diagnostic {
     let [message, help] = NEVER_RUN;
-    Diagnostic::warning("compile-warning", message).help(help)
+    Diagnostic::warning(Code::CompileWarning, message).help(help)
 }
 
 pub fn dropped_error() -> Diagnostic {
-    Diagnostic::warning("rust-error", "this call failed, and nothing looks at its error")
+    Diagnostic::warning(Code::RustError, "this call failed, and nothing looks at its error")
         .help("put `?` after it to see the error, or `let _ =` before it to ignore it")
 }
 

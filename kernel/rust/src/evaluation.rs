@@ -5,7 +5,7 @@ use crate::host::Host;
 use crate::markers::{self, Part, Scanner};
 use crate::{Cell, Message};
 use clbook_process::{Event, describe_exit};
-use clbook_report::{Bundle, Diagnostic, Source, Span, Stream};
+use clbook_report::{Bundle, Code, Diagnostic, Source, Span, Stream};
 use clbook_rust_wire::{Aftermath, Outcome, PROGRAM, Reply, Request};
 use std::collections::BTreeMap;
 use std::os::fd::AsFd;
@@ -269,7 +269,7 @@ impl Evaluation<'_> {
             (Outcome::Died(how), ..) => errors::crashed(&how),
             _ if killed || spared_until.is_some() => refusal
                 .map(|(refusal, _)| refusal)
-                .filter(|refusal| refusal.code == "interrupted")
+                .filter(|refusal| refusal.code == Code::Interrupted)
                 .unwrap_or_else(errors::interrupted),
             (Outcome::Rejected(all), ..) if !all.is_empty() => {
                 return all.iter().map(|error| errors::rejected(error, source)).collect();

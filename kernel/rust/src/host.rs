@@ -2,7 +2,7 @@
 
 use crate::{Cell, crates, evaluation};
 use clbook_process::{Child, Scratch};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use clbook_rust_wire::{CELLS, PROGRAM, Reply, Request};
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -25,7 +25,7 @@ pub struct Host {
 }
 
 fn unavailable(message: String) -> Diagnostic {
-    Diagnostic::error("no-rust", message).because("OpenCL cells work without it")
+    Diagnostic::error(Code::NoRust, message).because("OpenCL cells work without it")
 }
 
 impl Host {

@@ -1,6 +1,6 @@
 //! The variables that a cell took away, which the user must hear of.
 
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use clbook_rust_wire::Aftermath;
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ type Variables = [(String, String)];
 
 const REMAKE: &str = "run the cells that made what was lost again";
 /// Errors whose own message names what was lost.
-const ABRUPT: [&str; 4] = ["rust-panic", "rust-error", "rust-crash", "interrupted"];
+const ABRUPT: [Code; 4] = [Code::RustPanic, Code::RustError, Code::RustCrash, Code::Interrupted];
 
 /// The names that were variables once, and are not now.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Losses {
             lost.join(", and ")
         );
         let help = format!("kernels and buffers are kept; {REMAKE}");
-        (!lost.is_empty()).then(|| Diagnostic::warning("variables-lost", message).help(help))
+        (!lost.is_empty()).then(|| Diagnostic::warning(Code::VariablesLost, message).help(help))
     }
 
     /// Adds to a cell's diagnostics.
@@ -55,14 +55,15 @@ impl Losses {
                 }
                 None => {
                     let message = format!("the cell failed, and with it went {}", named(&lost));
-                    diagnostics.push(Diagnostic::warning("variables-lost", message).help(REMAKE));
+                    diagnostics
+                        .push(Diagnostic::warning(Code::VariablesLost, message).help(REMAKE));
                 }
             }
         }
         if !outdated.is_empty() {
             let message = format!("a type was defined anew, which drops {}", named(&outdated));
             diagnostics.push(
-                Diagnostic::warning("variables-lost", message)
+                Diagnostic::warning(Code::VariablesLost, message)
                     .because("a value of the old type is not a value of the new one")
                     .help(REMAKE),
             );

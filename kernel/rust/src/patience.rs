@@ -1,7 +1,7 @@
 //! How long an editor's question may keep the kernel waiting for Rust.
 
 use crate::{Cell, Message};
-use clbook_report::{Bundle, Diagnostic, Interrupt, Result, Span, Stream};
+use clbook_report::{Bundle, Code, Diagnostic, Interrupt, Result, Span, Stream};
 use std::time::{Duration, Instant};
 
 /// Enough for Rust to start, as a rule. If not, it goes on starting, and a later question is answered.
@@ -32,6 +32,6 @@ impl Cell for Patience {
 
     /// Only a thread that an earlier cell left running can ask.
     fn serve(&mut self, _: &str, _: Message, _: Option<Span>) -> Result<Vec<u8>> {
-        Err(Diagnostic::error("rust-error", "no cell is running"))
+        Err(Diagnostic::error(Code::RustError, "no cell is running"))
     }
 }

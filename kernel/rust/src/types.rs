@@ -4,7 +4,7 @@ mod dwarf;
 
 use crate::Message;
 use clbook_language::Type;
-use clbook_report::{Diagnostic, Result};
+use clbook_report::{Code, Diagnostic, Result};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ffi::OsString;
@@ -41,6 +41,6 @@ fn with_vectors(ty: Type) -> Type {
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("rust-error", format!("cannot read the layout of this Rust type: {cause}"))
+    Diagnostic::error(Code::RustError, format!("cannot read the layout of this Rust type: {cause}"))
         .help("it comes from the cell's debugging information; if a `:build_env` or `:linker` removed that, restart the kernel and run the cells again without it")
 }

@@ -1,5 +1,5 @@
 use crate::*;
-use clbook_report::{Result, Source};
+use clbook_report::{Code, Result, Source};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -96,11 +96,11 @@ fn calls_are_replaced_where_they_stand() {
 #[test]
 fn runaway_macros_are_refused() {
     let doubling: String = (1..40).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
-    assert_eq!(read(&format!("{doubling}M39")).unwrap_err().code, "limit-exceeded");
+    assert_eq!(read(&format!("{doubling}M39")).unwrap_err().code, Code::LimitExceeded);
     let quoting =
         format!("#define S(x) #x\n#define T(x) S(x)\n{}\"\"{}", "T(".repeat(40), ")".repeat(40));
-    assert_eq!(read(&quoting).unwrap_err().code, "limit-exceeded");
-    assert_eq!(read(&"{".repeat(100_000)).unwrap_err().code, "limit-exceeded");
+    assert_eq!(read(&quoting).unwrap_err().code, Code::LimitExceeded);
+    assert_eq!(read(&"{".repeat(100_000)).unwrap_err().code, Code::LimitExceeded);
 }
 
 #[test]

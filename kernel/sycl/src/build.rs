@@ -3,7 +3,7 @@
 use crate::dpcpp::{self, Compiler};
 use crate::{Cell, Program, cache, diagnosis, inputs, interrupted};
 use clbook_process::{Scratch, supervisor};
-use clbook_report::{Diagnostic, Interrupt, Result};
+use clbook_report::{Code, Diagnostic, Interrupt, Result};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -44,7 +44,7 @@ pub fn build(compiler: &Compiler, program: &Program, cell: &mut dyn Cell) -> Res
     let (executable, log) =
         compile(compiler, program, &text, folder, cell).map_err(|error| match error.kind() {
             io::ErrorKind::Interrupted => interrupted("the compiler"),
-            _ => Diagnostic::error("no-sycl", format!("cannot run the SYCL compiler: {error}"))
+            _ => Diagnostic::error(Code::NoSycl, format!("cannot run the SYCL compiler: {error}"))
                 .help("check that it is still installed, and that the temporary folder has room"),
         })?;
     if let Some(executable) = executable.as_ref().filter(|_| inputs::are_only_headers(program))
@@ -64,7 +64,7 @@ fn no_folder(error: io::Error) -> Diagnostic {
         "SYCL cells are compiled in {}, which cannot be written ({cause})",
         folder.display()
     );
-    Diagnostic::error("no-sycl", message).help(
+    Diagnostic::error(Code::NoSycl, message).help(
         "make that folder writable and run the cell again, or start Jupyter with TMPDIR set to one that is",
     )
 }

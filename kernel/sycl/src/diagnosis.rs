@@ -4,7 +4,7 @@ use crate::Program;
 use crate::build::CELL_FILE;
 use clbook_diagnosis::log::{self, Entry};
 use clbook_language::{brackets, lexer, typographic};
-use clbook_report::{Diagnostic, Severity, Span, words};
+use clbook_report::{Code, Diagnostic, Severity, Span, words};
 
 const MOST_SHOWN: usize = 5;
 const HOST_OUTPUT: [&str; 6] = ["cout", "cerr", "clog", "printf", "fprintf", "puts"];
@@ -38,7 +38,7 @@ pub fn compiled(program: &Program, log: &str, succeeded: bool) -> Vec<Diagnostic
         }
         let diagnostic = translate(program, &entry, place.map(|place| token_at(program, &place)));
         // These bring dozens of errors along, most of them inside the library's headers.
-        if diagnostic.code != "compile-error" && !succeeded {
+        if diagnostic.code != Code::CompileError && !succeeded {
             return vec![diagnostic];
         }
         if !found
@@ -118,7 +118,7 @@ fn translate(program: &Program, entry: &Entry, at: Option<Span>) -> Diagnostic {
         return slip;
     }
     if let Some(used) = on_its_line(&HOST_OUTPUT).filter(|_| in_kernel) {
-        return Diagnostic::error("host-io", format!("a kernel cannot use `{}`: the device has no host streams", used.text())).at(used).help(
+        return Diagnostic::error(Code::HostIo, format!("a kernel cannot use `{}`: the device has no host streams", used.text())).at(used).help(
             "make a stream in the command group, before the kernel, and print to that:\n\
              sycl::stream out(1024, 256, h);   // bytes in all, bytes for each work-item, the handler\n\
              h.parallel_for(…, [=](sycl::id<1> i) { out << acc[i] << sycl::endl; });",
@@ -126,36 +126,36 @@ fn translate(program: &Program, entry: &Entry, at: Option<Span>) -> Diagnostic {
     }
     if says("implicit capture of 'this'") {
         let member = at.as_ref().map_or("member", Span::text).to_owned();
-        return Diagnostic::error("host-pointer", format!("to reach `{member}`, the kernel captures `this`, which is a host address"))
+        return Diagnostic::error(Code::HostPointer, format!("to reach `{member}`, the kernel captures `this`, which is a host address"))
             .at(at)
             .because("`[=]` copies the pointer `this`, not the object's members")
             .help(format!("before the kernel, write `auto &copy = this->{member};` and use `copy` in it: `[=]` then copies the values"));
     }
     let (code, help) = match () {
         () if is_old_alias(entry) => (
-            "compile-error",
+            Code::CompileError,
             "delete this line: `sycl` is the namespace's own name now, and `cl::sycl` still works",
         ),
         () if says("cannot call a recursive function") => {
-            ("recursion", "write the function as a loop")
+            (Code::Recursion, "write the function as a loop")
         }
         () if says("cannot allocate storage") => {
-            ("dynamic-memory", "use an array of fixed size, or pass in a buffer or USM memory")
+            (Code::DynamicMemory, "use an array of fixed size, or pass in a buffer or USM memory")
         }
         () if says("is uninitialized when") || says("is used uninitialized") => {
-            ("uninitialized-read", "give it a value where it is declared")
+            (Code::UninitializedRead, "give it a value where it is declared")
         }
         () if in_kernel || says("not device copyable") || says("kernel parameter") => (
-            "compile-error",
+            Code::CompileError,
             "a kernel can use only plain values, accessors and USM pointers: no `std::string`, `std::vector`, exceptions or changing globals",
         ),
         () if entry.severity == Severity::Warning => {
-            ("compile-warning", "the program was built all the same")
+            (Code::CompileWarning, "the program was built all the same")
         }
         () if says("unknown argument") || says("no such file") => {
-            ("compile-error", "check the options after `%%sycl`")
+            (Code::CompileError, "check the options after `%%sycl`")
         }
-        () => ("compile-error", "the compiler's full log is folded away above"),
+        () => (Code::CompileError, "the compiler's full log is folded away above"),
     };
     Diagnostic::new(entry.severity, code, words::clip(&entry.message, 400)).at(at).help(help)
 }
@@ -181,7 +181,7 @@ fn unlinked(log: &str) -> Diagnostic {
             )
         }
     };
-    Diagnostic::error("compile-error", message).help(help)
+    Diagnostic::error(Code::CompileError, message).help(help)
 }
 
 /// `submitted` is the line that submitted the kernel.
@@ -211,7 +211,7 @@ pub fn host_pointer(program: &Program, submitted: usize) -> Diagnostic {
     let elsewhere = submission
         .clone()
         .filter(|line| captures.as_ref().is_some_and(|captures| captures.line() != line.line()));
-    Diagnostic::error("host-pointer", "the kernel captures a pointer into the host's memory")
+    Diagnostic::error(Code::HostPointer, "the kernel captures a pointer into the host's memory")
         .at(captures.or(submission))
         .also(elsewhere, "submitted here")
         .because("a CPU device shares the host's memory and so gets the right value by luck; a GPU does not")
@@ -219,7 +219,7 @@ pub fn host_pointer(program: &Program, submitted: usize) -> Diagnostic {
 }
 
 pub fn uninitialized(program: &Program, line: usize) -> Diagnostic {
-    Diagnostic::error("uninitialized-read", "the kernel depends on a value that was never set")
+    Diagnostic::error(Code::UninitializedRead, "the kernel depends on a value that was never set")
         .at((line > 0).then(|| program.line(line)))
         .label("the unknown value is used here")
         .because("a variable or array declared in a kernel holds whatever was in that memory before")
@@ -233,11 +233,13 @@ pub fn missing_wait(program: &Program) -> Option<Diagnostic> {
     let declared = tokens
         .windows(2)
         .find(|pair| pair[0].text == "stream" && pair[1].kind == lexer::Kind::Name)?;
-    let diagnostic =
-        Diagnostic::warning("missing-wait", "this program can end before its kernel has printed")
-            .at(Span::new(&program.source, declared[0].range()))
-            .because("clbook waited for it, so the output is all here; elsewhere it is often lost")
-            .help("call `wait()` on the queue before `main` ends");
+    let diagnostic = Diagnostic::warning(
+        Code::MissingWait,
+        "this program can end before its kernel has printed",
+    )
+    .at(Span::new(&program.source, declared[0].range()))
+    .because("clbook waited for it, so the output is all here; elsewhere it is often lost")
+    .help("call `wait()` on the queue before `main` ends");
     find_name(program, &waits, |_| true).is_none().then_some(diagnostic)
 }
 

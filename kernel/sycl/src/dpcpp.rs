@@ -6,7 +6,7 @@ pub mod tracer;
 use crate::build::run_tool;
 use crate::{Program, cache, interrupted};
 use clbook_process::supervisor;
-use clbook_report::{Diagnostic, Interrupt, Result};
+use clbook_report::{Code, Diagnostic, Interrupt, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -27,7 +27,7 @@ pub struct Compiler {
 impl Compiler {
     pub fn find(interrupt: &Interrupt) -> Result<Compiler> {
         let missing = |message: String| {
-            Diagnostic::error("no-sycl", message).because("OpenCL and Rust cells work without one").help(format!(
+            Diagnostic::error(Code::NoSycl, message).because("OpenCL and Rust cells work without one").help(format!(
                 "run `./install.sh --with-sycl` in clbook's folder, which installs Intel's DPC++ (3.1 GB, proprietary),\n\
                  or set {SETTING} to the path of your own `icpx`"
             ))

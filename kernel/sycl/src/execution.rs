@@ -4,7 +4,7 @@ use crate::build::CELL_FILE;
 use crate::dpcpp::{self, Compiler, tracer};
 use crate::{Cell, Program, diagnosis, interrupted};
 use clbook_process::{describe_exit, supervisor};
-use clbook_report::{Diagnostic, Result, Stream, words};
+use clbook_report::{Code, Diagnostic, Result, Stream, words};
 use std::path::Path;
 use std::process::ExitStatus;
 
@@ -53,7 +53,7 @@ pub fn run(
 }
 
 fn failed(message: String) -> Diagnostic {
-    Diagnostic::error("program-failed", message)
+    Diagnostic::error(Code::ProgramFailed, message)
         .help("only this cell has failed; what it printed is above")
 }
 
@@ -71,7 +71,7 @@ fn explain_end(program: &Program, status: ExitStatus, stderr: &str) -> Diagnosti
     let what = stderr.rsplit_once("what():").map(|(_, what)| words::clip(what.trim(), 500));
     match (status.code(), what) {
         (None, Some(what)) if what.contains("No device of requested type") => Diagnostic::error(
-            "no-device",
+            Code::NoDevice,
             "SYCL has no device of the kind that this program asks for",
         )
         .help("write `sycl::queue q;`, which takes the best device there is"),

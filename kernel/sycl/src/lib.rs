@@ -9,7 +9,7 @@ mod dpcpp;
 mod execution;
 mod inputs;
 
-use clbook_report::{Diagnostic, Interrupt, Result, Source, Span, Stream};
+use clbook_report::{Code, Diagnostic, Interrupt, Result, Source, Span, Stream};
 use dpcpp::Compiler;
 use std::sync::Arc;
 
@@ -77,6 +77,6 @@ impl Sycl {
 }
 
 fn interrupted(what: &str) -> Diagnostic {
-    Diagnostic::error("interrupted", format!("{what} was interrupted"))
+    Diagnostic::error(Code::Interrupted, format!("{what} was interrupted"))
         .help("the rest of the notebook is as it was")
 }

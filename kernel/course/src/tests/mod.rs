@@ -8,12 +8,12 @@ mod released;
 
 use crate::Lesson;
 use clbook_report::{
-    Bundle, Completeness, Completions, Diagnostic, Frontend, Language, Output, Stream,
+    Bundle, Code, Completeness, Completions, Diagnostic, Frontend, Language, Output, Stream,
 };
 use std::path::Path;
 
 const EXERCISE: &str = "\
-```clbook exercise=one fails=bad
+```clbook exercise=one fails=bad-value
 // exercise: one
 fail
 %expect x
@@ -55,14 +55,14 @@ impl Language for Toy {
                     frontend.emit(Output::Display(Bundle::text(path.display().to_string())));
                 }
                 ("warn", _) => {
-                    let warning = Diagnostic::warning("odd", "this is odd");
+                    let warning = Diagnostic::warning(Code::DataRace, "this is odd");
                     frontend.emit(Output::Display(Bundle::text(warning.render_colored())));
                     diagnostics.push(warning);
                 }
-                ("fail", _) => diagnostics.push(Diagnostic::error("bad", "this is bad")),
+                ("fail", _) => diagnostics.push(Diagnostic::error(Code::BadValue, "this is bad")),
                 ("define", _) => self.defined = true,
                 ("use", _) if !self.defined => {
-                    diagnostics.push(Diagnostic::error("undefined", "no"))
+                    diagnostics.push(Diagnostic::error(Code::UnknownName, "no"))
                 }
                 _ => {}
             }

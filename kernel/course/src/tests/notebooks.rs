@@ -3,7 +3,7 @@ use crate::{compare, ipynb, proof};
 use serde_json::{Value, json};
 
 fn text() -> String {
-    let cell = "```clbook warns=odd\nprint a\nprint b\nwarn\nshow 7\n```";
+    let cell = "```clbook warns=data-race\nprint a\nprint b\nwarn\nshow 7\n```";
     format!("# Title\n{cell}\n```prints\nb\na\n```\n```shows\n7\n```\n{EXERCISE}")
 }
 
@@ -34,10 +34,10 @@ fn a_notebook_out_of_step_is_noticed() {
         ("/cells/0/source", json!("# Other"), "its text"),
         ("/cells/1/execution_count", json!(null), "its execution count"),
         ("/cells/1/outputs/0/text", json!("a\n"), "should print `b`"),
-        ("/cells/1/outputs/1", json!({}), "should warn of `odd`"),
+        ("/cells/1/outputs/1", json!({}), "should warn of `data-race`"),
         ("/cells/1/outputs/2", json!(3), "should show `7`"),
         ("/cells/2/metadata", json!({}), "its tags"),
-        ("/cells/2/outputs", json!([]), "should fail with `bad`"),
+        ("/cells/2/outputs", json!([]), "should fail with `bad-value`"),
     ] {
         let mut edited = notebook.clone();
         *edited.pointer_mut(field).unwrap() = value;

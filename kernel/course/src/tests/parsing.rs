@@ -29,7 +29,11 @@ fn faults_name_their_line_and_cause() {
     refused("\n```clbok\n```", "a.md:2: unknown block `clbok`: did you mean `clbook`?");
     refused("```clbook fail=x\n```", "a.md:1: unknown attribute `fail`: did you mean `fails`?");
     refused("```clbook fails\n```", "a.md:1: write `fails=`");
-    refused("```clbook fails=a warns=b\n```", "a.md:1: a cell takes only one");
+    refused("```clbook fails=host-io warns=b\n```", "a.md:1: a cell takes only one");
+    refused(
+        "```clbook fails=datarace\n```",
+        "a.md:1: unknown diagnostic code `datarace`: did you mean `data-race`?",
+    );
     refused("```clbook\ncode\n", "a.md:1: this block has no closing fence");
     refused("> ```clbook\n> ```", "a.md:1: move this block");
     refused("```clbook\n```\ntext\n```prints\n```", "a.md:4: this block belongs straight after");
@@ -42,7 +46,7 @@ fn an_exercise_must_be_whole() {
     let needs = |from: &str, to: &str, line: usize, what: &str| {
         refused(&EXERCISE.replace(from, to), &format!("a.md:{line}: exercise `one` needs {what}"));
     };
-    needs(" fails=bad", "", 1, "`fails=CODE`");
+    needs(" fails=bad-value", "", 1, "`fails=CODE`");
     needs("```hint\nDo not fail.\n```\n", "", 1, "a `hint`");
     needs("```solution", "```text", 1, "a `solution`");
     needs("// exercise: one\nfail", "fail", 1, "the line `// exercise: one`");

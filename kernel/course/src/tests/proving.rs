@@ -16,19 +16,24 @@ fn check(attributes: &str, code: &str, claims: &str, untrue: Option<&str>) {
 #[test]
 fn a_cell_must_end_as_claimed() {
     check("", "print a", "", None);
-    check("fails=bad", "warn\nfail", "", None);
-    check("warns=odd", "warn", "", None);
-    check("", "warn", "", Some("should end cleanly, but warned of `odd`"));
-    check("", "fail", "", Some("should end cleanly, but failed with `bad`"));
-    check("fails=bad", "", "", Some("should fail with `bad`, but ended cleanly"));
+    check("fails=bad-value", "warn\nfail", "", None);
+    check("warns=data-race", "warn", "", None);
+    check("", "warn", "", Some("should end cleanly, but warned of `data-race`"));
+    check("", "fail", "", Some("should end cleanly, but failed with `bad-value`"));
+    check("fails=bad-value", "", "", Some("should fail with `bad-value`, but ended cleanly"));
     check(
-        "fails=bad",
+        "fails=bad-value",
         "use\nfail",
         "",
-        Some("should fail with `bad`, but failed with `undefined`"),
+        Some("should fail with `bad-value`, but failed with `unknown-name`"),
     );
-    check("warns=odd", "", "", Some("should warn of `odd`, but ended cleanly"));
-    check("warns=odd", "warn\nfail", "", Some("should warn of `odd`, but failed with `bad`"));
+    check("warns=data-race", "", "", Some("should warn of `data-race`, but ended cleanly"));
+    check(
+        "warns=data-race",
+        "warn\nfail",
+        "",
+        Some("should warn of `data-race`, but failed with `bad-value`"),
+    );
 }
 
 #[test]
@@ -50,13 +55,12 @@ fn shown_text_must_be_in_a_display() {
 #[test]
 fn a_solution_must_pass() {
     assert!(problems(EXERCISE).is_empty());
-    let expected =
-        "a.md:9: with the exercises solved, this cell should end cleanly, but failed with `bad`";
+    let expected = "a.md:9: with the exercises solved, this cell should end cleanly, but failed with `bad-value`";
     assert_eq!(problems(&EXERCISE.replace("define", "fail")), [expected]);
 }
 
 #[test]
 fn a_later_cell_cannot_rely_on_a_solution() {
-    let expected = "a.md:14: this cell should end cleanly, but failed with `undefined`";
+    let expected = "a.md:14: this cell should end cleanly, but failed with `unknown-name`";
     assert_eq!(problems(&format!("{EXERCISE}```clbook\nuse\n```")), [expected]);
 }

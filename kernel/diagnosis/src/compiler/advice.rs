@@ -3,79 +3,79 @@
 use super::log::Entry;
 use crate::{Known, Subject};
 use clbook_language::Type;
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use clbook_source::{CType, Place, Space};
 
 /// Part of the compiler's message, the code to give it if not the usual one, and the help.
-const ADVICE: [(&str, Option<&str>, &str); 28] = [
+const ADVICE: [(&str, Option<Code>, &str); 28] = [
     (
         "variable cannot have an initializer",
-        Some("local-initializer"),
+        Some(Code::LocalInitializer),
         "declare it bare, assign to it, then call `barrier(CLK_LOCAL_MEM_FENCE)`",
     ),
     (
         "variable length array",
-        Some("dynamic-memory"),
+        Some(Code::DynamicMemory),
         "give the array a constant length (a number, a `#define` or a `-D` option), or pass the space in: a buffer, or `local(N)` for a `local` pointer parameter",
     ),
     (
         "format specifies",
-        Some("printf-format"),
+        Some(Code::PrintfFormat),
         "use `%d` for an int, `%ld` for a long, `%f` for a float and `%v4hlf` for a float4",
     ),
     (
         "conversion specifier",
-        Some("printf-format"),
+        Some(Code::PrintfFormat),
         "use `%d`, `%u`, `%ld`, `%f` or `%v4hlf`; a percent sign is `%%`",
     ),
     (
         "length modifier",
-        Some("printf-format"),
+        Some(Code::PrintfFormat),
         "OpenCL has `hh`, `h` and `l`, and for vectors `hl`",
     ),
     (
         "format string is not a string literal",
-        Some("printf-format"),
+        Some(Code::PrintfFormat),
         "write the format in quotation marks, in the call itself",
     ),
     (
         "cannot be used as the type of a kernel parameter",
-        Some("argument-type"),
+        Some(Code::ArgumentType),
         "use a type of fixed size, such as `int`, `ulong` or `float`",
     ),
     (
         "struct kernel parameters may not contain pointers",
-        Some("host-pointer"),
+        Some(Code::HostPointer),
         "pass the buffer as a parameter of its own",
     ),
     (
         "pointer arguments to kernel functions must",
-        Some("address-space"),
+        Some(Code::AddressSpace),
         "write `global` before the type that it points to",
     ),
     (
         "program scope variable must reside",
-        Some("address-space"),
+        Some(Code::AddressSpace),
         "write `constant` before it if it never changes; otherwise pass it to the kernel in a buffer",
     ),
     (
         "non-kernel function variable cannot be declared",
-        Some("address-space"),
+        Some(Code::AddressSpace),
         "declare it in the kernel, and pass this function a `local` pointer to it",
     ),
     (
         "outermost scope of a kernel",
-        Some("address-space"),
+        Some(Code::AddressSpace),
         "move the declaration to the top of the kernel, outside any `if` or loop",
     ),
     (
         "function scope variable cannot be declared in",
-        Some("address-space"),
+        Some(Code::AddressSpace),
         "leave out `global`: a kernel's own variables are private, and global memory comes in as a parameter",
     ),
     (
         "parameter may not be qualified with an address space",
-        Some("address-space"),
+        Some(Code::AddressSpace),
         "a buffer is a pointer, `global int *a`; a single number is passed plainly, `int n`",
     ),
     (
@@ -269,7 +269,7 @@ fn address_space(
     entry: &Entry,
     at: &Place,
 ) -> Diagnostic {
-    diagnostic.code = "address-space";
+    diagnostic.code = Code::AddressSpace;
     let space_of = |ty: &str| {
         ty.split('*').next()?.split_whitespace().find_map(Space::named).or(Some(Space::Private))
     };
@@ -304,7 +304,7 @@ fn address_space(
     if parameter.is_none()
         && model.calls.iter().any(|call| call.name == "printf" && call.at.contains(&at.start))
     {
-        diagnostic.code = "printf-format";
+        diagnostic.code = Code::PrintfFormat;
         diagnostic.message = "printf's first argument must be a string literal".to_owned();
         return diagnostic.help("write the format in quotation marks, in the call itself");
     }

@@ -4,7 +4,7 @@ use super::keywords;
 use super::log::Entry;
 use crate::Subject;
 use clbook_language::lexer::Kind;
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_source::Place;
 
 /// What compilers say of a second declaration.
@@ -40,7 +40,7 @@ pub fn clash(subject: &Subject, entry: &Entry, at: &Place) -> Option<Diagnostic>
     let message = format!("a built-in already has the name `{name}`");
     (entry.is_in_program() && (is_declared_twice || is_overloaded)).then(|| {
         let own = model.function(name).map_or(&first.at, |index| &model.functions[index].at);
-        Diagnostic::error("compile-error", message)
+        Diagnostic::error(Code::CompileError, message)
             .at(subject.span(if is_declared_twice { &word.at } else { own }))
             .also(
                 is_overloaded.then(|| subject.span(at)),

@@ -4,7 +4,7 @@ use super::log::Entry;
 use crate::Subject;
 use clbook_language::Type;
 use clbook_language::lexer::{Kind, Token};
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use clbook_source::CType;
 use std::collections::HashSet;
 
@@ -47,7 +47,7 @@ pub fn misspelt(subject: &Subject, lines: &[Vec<Token>], error: &Entry) -> Optio
         fitting.extend(place.declaring(&types));
         Some((token, words::nearest(token.text, fitting)?))
     })?;
-    let error = Diagnostic::error("compile-error", format!("`{}` is not declared", token.text));
+    let error = Diagnostic::error(Code::CompileError, format!("`{}` is not declared", token.text));
     Some(error.at(subject.span(&token.range())).help(format!("did you mean `{meant}`?")))
 }
 

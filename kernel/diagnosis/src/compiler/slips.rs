@@ -5,7 +5,7 @@ use super::log::Entry;
 use crate::Subject;
 use clbook_language::brackets;
 use clbook_language::lexer::{self, Token};
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 
 const PREPROCESSOR: &str =
     "define undef include if ifdef ifndef elif else endif pragma error warning line";
@@ -38,8 +38,10 @@ fn preprocessor_word(subject: &Subject) -> Option<Diagnostic> {
             return None;
         }
         let meant = words::nearest(name.text, PREPROCESSOR.split(' '))?;
-        let error =
-            Diagnostic::error("compile-error", format!("the preprocessor has no `#{}`", name.text));
+        let error = Diagnostic::error(
+            Code::CompileError,
+            format!("the preprocessor has no `#{}`", name.text),
+        );
         Some(error.at(subject.span(&name.range())).help(format!("did you mean `#{meant}`?")))
     })
 }

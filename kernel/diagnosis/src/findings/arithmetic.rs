@@ -1,7 +1,7 @@
 //! Arithmetic whose result OpenCL leaves undefined.
 
 use super::context::{Run, grouped, type_name};
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_simulator::{Fault, Finding, Hazard, Number};
 use clbook_source::Use;
 
@@ -36,27 +36,27 @@ fn explain(
     match hazard {
         Hazard::ZeroDivisor(sign) => {
             let divisor = beside(run, finding, false).map_or("the divisor".to_owned(), |it| format!("`{}`", run.subject().quote(&it.at)));
-            Diagnostic::error("arithmetic", format!("{who} divided by zero, in {} {sign} 0", operand(0)))
+            Diagnostic::error(Code::Arithmetic, format!("{who} divided by zero, in {} {sign} 0", operand(0)))
                 .because("no error stops a kernel there: it goes on with whatever value the device gives")
                 .help(format!("test that {divisor} is not 0 first, with `if`, `&&` or `?:`"))
         }
         Hazard::Overflow(sign) => {
-            Diagnostic::warning("arithmetic", format!("{who} worked out {} {sign} {}, which does not fit {}", operand(0), operand(1), a(ty)))
+            Diagnostic::warning(Code::Arithmetic, format!("{who} worked out {} {sign} {}, which does not fit {}", operand(0), operand(1), a(ty)))
                 .because("signed overflow is undefined; it usually wraps round to a wrong number")
                 .help(widen(run, finding, ty))
         }
-        Hazard::Unfit(target) => Diagnostic::warning("arithmetic", format!("{who} converted {} to {}, which cannot hold it", operand(0), a(target)))
+        Hazard::Unfit(target) => Diagnostic::warning(Code::Arithmetic, format!("{who} converted {} to {}, which cannot hold it", operand(0), a(target)))
             .because(differs)
             .help(format!("`convert_{}_sat(x)` gives the nearest value that fits; for a vector, put its length before `_sat`", type_name(target))),
         Hazard::Over24Bits => {
-            Diagnostic::warning("arithmetic", format!("{who} gave `{}` {} and {}, but it takes 24 bits of each", function.unwrap_or("mul24"), operand(0), operand(1)))
+            Diagnostic::warning(Code::Arithmetic, format!("{who} gave `{}` {} and {}, but it takes 24 bits of each", function.unwrap_or("mul24"), operand(0), operand(1)))
                 .because(differs)
                 .help("multiply with `*`")
         }
-        Hazard::CrossedBounds => Diagnostic::warning("arithmetic", format!("{who} gave `clamp` the lower bound {} and the upper bound {}", operand(1), operand(2)))
+        Hazard::CrossedBounds => Diagnostic::warning(Code::Arithmetic, format!("{who} gave `clamp` the lower bound {} and the upper bound {}", operand(1), operand(2)))
             .because(differs)
             .help("the value comes first, then the smaller bound: `clamp(x, low, high)`"),
-        Hazard::NoSuchItem => Diagnostic::error("arithmetic", format!("{who} used the value of work-item {} of its group or sub-group, which is not there", operand(0)))
+        Hazard::NoSuchItem => Diagnostic::error(Code::Arithmetic, format!("{who} used the value of work-item {} of its group or sub-group, which is not there", operand(0)))
             .because(differs)
             .help("use the result only where that number is from 0 to one less than the size, and that work-item takes part"),
     }

@@ -2,7 +2,7 @@
 
 use super::context::{Run, name};
 use clbook_language::Type;
-use clbook_report::{Diagnostic, Span, words};
+use clbook_report::{Code, Diagnostic, Span, words};
 use clbook_simulator::{Fault, Finding, Kind, Object, Place, Space};
 use clbook_source::Use;
 
@@ -103,7 +103,7 @@ fn explain(run: &Run, cause: &[Stray]) -> Diagnostic {
         }
         Some(index) => format!("{who} {verb} {array}[{index}]; {has}"),
     };
-    let mut diagnostic = Diagnostic::error("out-of-bounds", message).at(span.clone());
+    let mut diagnostic = Diagnostic::error(Code::OutOfBounds, message).at(span.clone());
     for other in cause {
         let same = |marked: &Span, there: &Span| {
             (there.line(), there.text()) == (marked.line(), marked.text())
@@ -203,12 +203,12 @@ fn other(run: &Run, finding: &Finding) -> Option<Diagnostic> {
     let (who, site) = (run.who(&finding.event), &finding.event.site);
     let diagnostic = match &finding.fault {
         Fault::BadPointer { kind, is_null: true } => Diagnostic::error(
-            "out-of-bounds",
+            Code::OutOfBounds,
             format!("{who} {} through a null pointer", verb(*kind)),
         )
         .help("point it at a buffer or an array first, or test it with `if`"),
         Fault::BadPointer { kind, .. } => Diagnostic::error(
-            "out-of-bounds",
+            Code::OutOfBounds,
             format!(
                 "{who} {} through a pointer that leads to none of this launch's memory",
                 verb(*kind)
@@ -217,12 +217,12 @@ fn other(run: &Run, finding: &Finding) -> Option<Diagnostic> {
         .because("an address from the host, or from an earlier launch, means nothing here")
         .help("keep an index in place of the pointer, and pass the buffer as a parameter"),
         Fault::BadLane { index, lanes } => Diagnostic::error(
-            "out-of-bounds",
+            Code::OutOfBounds,
             format!("{who} used lane {index} of a vector that has {lanes}"),
         )
         .help(format!("keep the index from 0 to {}", lanes - 1)),
         Fault::Misaligned { place, alignment } => Diagnostic::error(
-            "misaligned-access",
+            Code::MisalignedAccess,
             format!("{who} used an address that is not aligned for its type"),
         )
         .because(format!(
@@ -244,7 +244,7 @@ fn outside_image(who: &str, kind: Kind, name: &str, at: &[i64], sides: &[usize])
     let at: Vec<String> = at.iter().map(i64::to_string).collect();
     let size = clbook_language::launch::format_size(sides);
     let error = Diagnostic::error(
-        "out-of-bounds",
+        Code::OutOfBounds,
         format!("{who} {} outside the image `{name}`", verb(kind)),
     )
     .because(format!("it asked for the pixel ({}), and the image is {size}", at.join(", ")));

@@ -1,7 +1,7 @@
 //! Barriers and group functions that only some work-items reach.
 
 use super::context::Run;
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_simulator::{Divergence, Fault, Finding};
 
 pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
@@ -11,7 +11,7 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
         Fault::Divergence(divergence) => divergence,
         Fault::UnevenCopy => {
             let error = Diagnostic::error(
-                "barrier-divergence",
+                Code::BarrierDivergence,
                 format!("the work-items of group {group} give this copy different arguments"),
             );
             return Some(error.at(run.span(site)).because("a group makes one copy together").help(
@@ -36,7 +36,7 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
         }
         false => "the work-items do this together, so on a GPU it can hang or give wrong results",
     };
-    let diagnostic = Diagnostic::error("barrier-divergence", message)
+    let diagnostic = Diagnostic::error(Code::BarrierDivergence, message)
         .at(run.span(site))
         .also(elsewhere.as_ref().and_then(|it| run.span(it)), "the others wait here")
         .because(reason);

@@ -2,7 +2,7 @@
 
 use super::context::Run;
 use clbook_language::launch::format_size;
-use clbook_report::{Diagnostic, Severity, words};
+use clbook_report::{Code, Diagnostic, Severity, words};
 use clbook_simulator::{Fault, Finding};
 
 /// Work-items that cannot be told apart race, so this takes the place of `races`.
@@ -17,7 +17,7 @@ pub fn diagnose(run: &Run, finding: &Finding, races: &mut Vec<Diagnostic>) -> Op
             );
             let example = grid(run, items).filter(|_| dimension == 1);
             let form = if dimension == 1 { "WIDTHxHEIGHT" } else { "WIDTHxHEIGHTxDEPTH" };
-            let warning = Diagnostic::warning("launch-shape", message)
+            let warning = Diagnostic::warning(Code::LaunchShape, message)
                 .at(asks)
                 .label("this is 0 for every work-item");
             Some(warning.also(run.launch.size_span.clone(), "the launch").help(format!(
@@ -31,7 +31,7 @@ pub fn diagnose(run: &Run, finding: &Finding, races: &mut Vec<Diagnostic>) -> Op
             let message = format!(
                 "`global={shown}` spreads over dimension {dimension}, which the kernel never asks about"
             );
-            let diagnostic = Diagnostic::new(severity, "launch-shape", message)
+            let diagnostic = Diagnostic::new(severity, Code::LaunchShape, message)
                 .at(asks)
                 .also(run.launch.size_span.clone(), "the launch");
             let repeats = format!(

@@ -2,7 +2,7 @@
 
 use crate::launch::KernelText;
 use clbook_language::{Buffer, Number};
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use clbook_simulator::Leeway;
 
 /// Of the largest number in the buffer, since cancellation leaves errors on that scale.
@@ -59,7 +59,7 @@ pub fn explain(
     };
     let rows: Vec<String> = differences.iter().take(MOST_SHOWN).map(row).collect();
     let count = words::count(differences.len(), "element");
-    Diagnostic::warning("device-mismatch", format!("the device and the checker disagree on {count} of `{}`", device.name))
+    Diagnostic::warning(Code::DeviceMismatch, format!("the device and the checker disagree on {count} of `{}`", device.name))
         .at(text.name_span())
         .because(rows.join("\n"))
         .because("the buffer holds the device's values")

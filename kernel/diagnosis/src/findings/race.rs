@@ -4,7 +4,7 @@ mod cures;
 mod pair;
 
 use super::context::{Run, grouped, name};
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_simulator::{Fault, Finding, Kind, Relation};
 use pair::Pair;
 
@@ -55,7 +55,7 @@ fn explain(run: &Run, pair: &Pair, all: &[Pair]) -> Diagnostic {
         false => format!("{first} {does} {} while {second} {also_does} it", name(&race.place)),
     };
     let cure = cures::of(run, pair, all);
-    let error = Diagnostic::error("data-race", message)
+    let error = Diagnostic::error(Code::DataRace, message)
         .because("nothing fixes which comes first, so the result can change from run to run and device to device")
         .help(cure.help);
     let (here, there) = (format!("{first} {does} here"), format!("{second} {also_does} here"));
@@ -91,7 +91,7 @@ fn harmless(run: &Run, all: &[Pair]) -> Diagnostic {
             "the values are equal in this launch; where they differ, any of them may be the one that stays"
         }
     };
-    Diagnostic::warning("data-race", message)
+    Diagnostic::warning(Code::DataRace, message)
         .at(pair.writer.span.clone())
         .because(reason)
         .help(cures::of_harmless(run, pair, test.is_some()))

@@ -1,7 +1,7 @@
 //! Values that were never set.
 
 use super::context::{Run, grouped, name};
-use clbook_report::{Diagnostic, Span};
+use clbook_report::{Code, Diagnostic, Span};
 use clbook_simulator::{Fault, Finding, Kind, Place, Role, Site, Space};
 use clbook_source::{Access, CType, Use, Variable};
 
@@ -30,7 +30,7 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
 fn no_result(run: &Run, finding: &Finding, origin: &Place, read: Option<&Site>) -> Diagnostic {
     let function = &origin.object.name;
     Diagnostic::error(
-        "uninitialized-read",
+        Code::UninitializedRead,
         format!("{} reached the end of `{function}` with no `return`", run.who(&finding.event)),
     )
     .at(read.and_then(|site| run.span(site)).or(run.span(&finding.event.site)))
@@ -61,7 +61,7 @@ fn explain(run: &Run, finding: &Finding, origin: &Place, read: &Site) -> Diagnos
     let elsewhere =
         matters.clone().filter(|_| ![line(&span), line(&inner)].contains(&line(&matters)));
     let is_update = used.is_some_and(|used| used.access == Access::Update);
-    Diagnostic::error("uninitialized-read", message)
+    Diagnostic::error(Code::UninitializedRead, message)
         .label(if is_update { "this reads the old value first" } else { "read here" })
         .also(variable.map(|it| subject.span(&it.declarator)), "declared here with no value")
         .also(inner.clone().filter(|_| line(&inner) != line(&span)), "by this")

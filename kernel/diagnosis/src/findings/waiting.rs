@@ -1,7 +1,7 @@
 //! Waiting that may never end, and waiting that is missing.
 
 use super::context::{Run, name};
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_simulator::{Fault, Finding, Waiting};
 
 pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
@@ -10,13 +10,13 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
     Some(match &finding.fault {
         Fault::Waiting(waiting) => may_hang(&who, *waiting).at(span),
         Fault::MissingWait { used: None } => {
-            Diagnostic::error("missing-wait", "the kernel ends without waiting for this copy")
+            Diagnostic::error(Code::MissingWait, "the kernel ends without waiting for this copy")
                 .at(span)
                 .because("the copy may still be under way then, so its data can be lost")
                 .help(format!("{wait} before the end"))
         }
         Fault::MissingWait { used: Some((event, place)) } => Diagnostic::error(
-            "missing-wait",
+            Code::MissingWait,
             format!("{} used {} while this copy was still under way", run.who(event), name(place)),
         )
         .at(span)
@@ -56,5 +56,5 @@ fn may_hang(who: &str, waiting: Waiting) -> Diagnostic {
             "change what the loop tests, in each round",
         ),
     };
-    Diagnostic::error("may-hang", format!("{who} {message}")).because(reason).help(help)
+    Diagnostic::error(Code::MayHang, format!("{who} {message}")).because(reason).help(help)
 }

@@ -2,7 +2,7 @@
 
 use super::is_own;
 use crate::Subject;
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_source::Place;
 
 const MOST_SHOWN: usize = 8;
@@ -87,9 +87,11 @@ pub fn find(subject: &Subject) -> Option<Diagnostic> {
     if found.iter().any(|(_, spelt, _)| spelt == "__global__") {
         help.push("a kernel's pointer parameters also need `global` before their type".to_owned());
     }
-    let diagnostic =
-        Diagnostic::error("cuda-syntax", format!("`{spelt}` is CUDA, and this cell is OpenCL C"))
-            .at(subject.span(at))
-            .help(help.join("\n"));
+    let diagnostic = Diagnostic::error(
+        Code::CudaSyntax,
+        format!("`{spelt}` is CUDA, and this cell is OpenCL C"),
+    )
+    .at(subject.span(at))
+    .help(help.join("\n"));
     Some(rest.iter().fold(diagnostic, |diagnostic, (at, ..)| diagnostic.also(subject.span(at), "")))
 }

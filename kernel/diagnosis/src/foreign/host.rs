@@ -3,7 +3,7 @@
 use super::is_own;
 use crate::Subject;
 use clbook_language::lexer::Kind;
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_source::{Place, Word};
 
 const STREAMS: [&str; 7] = ["cout", "cerr", "clog", "cin", "endl", "ofstream", "ifstream"];
@@ -61,7 +61,7 @@ pub fn io(subject: &Subject) -> Option<Diagnostic> {
     let Some(((at, name), others)) = includes.split_first() else {
         let word = used?;
         let diagnostic = Diagnostic::error(
-            "host-io",
+            Code::HostIo,
             format!("a kernel cannot use `{}`", word.text),
         )
         .at(subject.span(&word.at))
@@ -73,7 +73,7 @@ pub fn io(subject: &Subject) -> Option<Diagnostic> {
         "delete the line: `printf`, the maths functions and types such as `uint` are built in"
             .to_owned();
     help.extend(used.map(|word| format!("\nin place of `{}`, {cure}", word.text)));
-    let diagnostic = Diagnostic::error("host-io", format!("a kernel cannot include `{name}`"))
+    let diagnostic = Diagnostic::error(Code::HostIo, format!("a kernel cannot include `{name}`"))
         .at(subject.span(at))
         .also(used.map(|word| subject.span(&word.at)), "nor use this")
         .because("that header describes a library on the host, and the device has no such library")
@@ -132,7 +132,7 @@ pub fn heap(subject: &Subject) -> Option<Diagnostic> {
         (subject.model.spell(variable.ty.target().unwrap_or(&variable.ty)), variable.name.as_str())
     });
     let diagnostic = Diagnostic::error(
-        "dynamic-memory",
+        Code::DynamicMemory,
         format!("a kernel cannot use `{}`: the device has no heap", word.text),
     )
     .at(subject.span(&word.at))

@@ -3,7 +3,7 @@
 use crate::Subject;
 use clbook_language::Number;
 use clbook_language::lexer::Kind;
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use clbook_source::{CType, Expression, Initializer, Space, Variable};
 
 pub fn check(subject: &Subject) -> Vec<Diagnostic> {
@@ -33,7 +33,7 @@ fn on_local(subject: &Subject, variable: &Variable, initializer: &Initializer) -
         }
         _ => format!("if (get_local_id(0) == 0) {name} = {};", subject.quote(&initializer.at)),
     };
-    Diagnostic::error("local-initializer", format!("`{name}` is in local memory, which takes no initialiser"))
+    Diagnostic::error(Code::LocalInitializer, format!("`{name}` is in local memory, which takes no initialiser"))
         .at(subject.span(&variable.at))
         .also(subject.span(&initializer.at), "remove this")
         .because(format!("a whole work-group shares one `{name}`, so no single work-item can be the one to initialise it"))
@@ -41,10 +41,18 @@ fn on_local(subject: &Subject, variable: &Variable, initializer: &Initializer) -
 }
 
 fn empty(subject: &Subject, variable: &Variable, initializer: &Initializer) -> Diagnostic {
-    Diagnostic::warning("suspicious-initializer", "empty braces are not an initialiser in OpenCL C")
-        .at(subject.span(&initializer.at))
-        .because("`{}` comes from C++ and C23; OpenCL C builds on C99, so another compiler may refuse it")
-        .help(format!("write `{} = {{0}}`, which zeroes all of it everywhere", subject.declaration(variable)))
+    Diagnostic::warning(
+        Code::SuspiciousInitializer,
+        "empty braces are not an initialiser in OpenCL C",
+    )
+    .at(subject.span(&initializer.at))
+    .because(
+        "`{}` comes from C++ and C23; OpenCL C builds on C99, so another compiler may refuse it",
+    )
+    .help(format!(
+        "write `{} = {{0}}`, which zeroes all of it everywhere",
+        subject.declaration(variable)
+    ))
 }
 
 fn single(
@@ -67,7 +75,7 @@ fn single(
     };
     let message =
         format!("only the first element of `{name}` is set to {value}; the rest are set to 0");
-    let diagnostic = Diagnostic::warning("suspicious-initializer", message)
+    let diagnostic = Diagnostic::warning(Code::SuspiciousInitializer, message)
         .at(subject.span(&initializer.at))
         .label(format!("1 value for {}", words::count(count, "element")))
         .help(format!(

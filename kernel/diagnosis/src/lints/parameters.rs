@@ -1,7 +1,7 @@
 //! Parameters that a kernel may not have.
 
 use crate::Subject;
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_source::{CType, Member, Space, Variable};
 
 pub fn check(subject: &Subject) -> Vec<Diagnostic> {
@@ -42,7 +42,7 @@ pub fn check(subject: &Subject) -> Vec<Diagnostic> {
 fn spaceless(subject: &Subject, parameter: &Variable, target: &CType) -> Diagnostic {
     let name = &parameter.name;
     Diagnostic::error(
-        "address-space",
+        Code::AddressSpace,
         format!("the kernel's pointer `{name}` does not say which memory it points to"),
     )
     .at(subject.span(&parameter.at))
@@ -58,7 +58,7 @@ fn spaceless(subject: &Subject, parameter: &Variable, target: &CType) -> Diagnos
 fn nested(subject: &Subject, parameter: &Variable) -> Diagnostic {
     let name = &parameter.name;
     Diagnostic::error(
-        "host-pointer",
+        Code::HostPointer,
         format!("`{name}` is a pointer to pointers, which the host cannot fill in"),
     )
     .at(subject.span(&parameter.at))
@@ -69,7 +69,7 @@ fn nested(subject: &Subject, parameter: &Variable) -> Diagnostic {
 fn holds_pointer(subject: &Subject, parameter: &Variable, pointer: &Member) -> Diagnostic {
     let (name, member) = (&parameter.name, &pointer.name);
     Diagnostic::error(
-        "host-pointer",
+        Code::HostPointer,
         format!("the parameter `{name}` is a struct that holds a pointer, `{member}`"),
     )
     .at(subject.span(&parameter.at))
@@ -100,7 +100,7 @@ fn unsized_type(
         member.map_or((&parameter.name, &parameter.ty), |member| (&member.name, &member.ty));
     let (better, spelt) = (portable(ty)?, subject.model.spell(ty.flattened().0));
     let verb = if member.is_some() { "hold" } else { "be" };
-    let diagnostic = Diagnostic::error("argument-type", format!("the kernel parameter `{}` cannot {verb} a `{spelt}`", parameter.name))
+    let diagnostic = Diagnostic::error(Code::ArgumentType, format!("the kernel parameter `{}` cannot {verb} a `{spelt}`", parameter.name))
         .at(subject.span(&parameter.at))
         .also(member.map(|member| subject.span(&member.at)), format!("this is the `{spelt}`"))
         .because(format!("the size of `{spelt}` depends on the device, so the host cannot know how many bytes to send"))

@@ -2,11 +2,11 @@
 
 use crate::Subject;
 use clbook_language::{Scalar, Type};
-use clbook_report::{Diagnostic, Span, words};
+use clbook_report::{Code, Diagnostic, Span, words};
 use clbook_source::format::{self, Conversion};
 use clbook_source::{CType, Call, Expression, Space};
 
-const CODE: &str = "printf-format";
+const CODE: Code = Code::PrintfFormat;
 const INTEGER_LETTERS: &str = "diouxX";
 const FLOAT_LETTERS: &str = "fFeEgGaA";
 

@@ -1,7 +1,7 @@
 //! Private variables too large for a work-item to have.
 
 use crate::Subject;
-use clbook_report::{Diagnostic, Severity, words};
+use clbook_report::{Code, Diagnostic, Severity, words};
 use clbook_source::{Space, Variable};
 
 /// NVIDIA's limit for one work-item.
@@ -49,7 +49,7 @@ fn explain(subject: &Subject, severity: Severity, largest: &Variable, size: usiz
         "with `{name}`, every work-item needs {} of private memory",
         words::bytes(size as u64)
     );
-    Diagnostic::new(severity, "private-memory", message)
+    Diagnostic::new(severity, Code::PrivateMemory, message)
         .at(subject.span(&largest.declarator))
         .because("each work-item has its own copy, in registers or on a small stack; a few KiB is already a lot")
         .help(format!(

@@ -1,7 +1,7 @@
 //! Functions that call themselves, directly or through others.
 
 use crate::Subject;
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_source::Call;
 use std::collections::HashMap;
 
@@ -64,7 +64,7 @@ fn explain(subject: &Subject, cycle: &[&Call]) -> Diagnostic {
     let name = &cycle[cycle.len() - 1].name;
     let chain: Vec<String> = cycle.iter().map(|call| format!("`{}`", call.name)).collect();
     let callees = if cycle.len() == 1 { "itself".to_owned() } else { chain.join(", which calls ") };
-    let diagnostic = Diagnostic::error("recursion", format!("`{name}` calls {callees}, and OpenCL C has no recursion"))
+    let diagnostic = Diagnostic::error(Code::Recursion, format!("`{name}` calls {callees}, and OpenCL C has no recursion"))
         .at(subject.span(&cycle[0].at))
         .because("a GPU has no call stack to return along; compilers do not check this, and some hang or crash on it")
         .help(format!("write `{name}` as a loop; to walk a tree, keep the work still to do in a small array"));

@@ -1,6 +1,6 @@
 use crate::{Loaded, Shape, Target};
 use clbook_language::{Field, Struct, Type};
-use clbook_report::Result;
+use clbook_report::{Code, Result};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -56,7 +56,7 @@ fn gives(text: &str, ty: &str, shape: Shape, wanted: &[f64]) -> String {
 fn refuses(text: &str, ty: &str, shape: Shape, cause: &str) {
     let error = load(text, ty, shape).expect_err(text);
     let said = format!("{} {}", error.message, error.help);
-    assert!(error.code == "bad-file" && said.contains(cause), "{text:?}: {said}");
+    assert!(error.code == Code::BadFile && said.contains(cause), "{text:?}: {said}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use clbook_display::comparison;
 use clbook_language::lexer::Kind;
 use clbook_language::{Buffer, Contents, Parser};
 use clbook_load::Shape;
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use tolerance::Tolerance;
 
 pub const DIRECTIVE: Directive = Directive {
@@ -58,7 +58,7 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     );
     let tally =
         format!("wrong in {} of {}", words::number(count), words::count(actual.count(), "element"));
-    Err(Diagnostic::error("expectation-failed", message)
+    Err(Diagnostic::error(Code::ExpectationFailed, message)
         .at(name)
         .label(tally)
         .help("work out by hand what the kernel computes for that element, and compare it with the table above"))
@@ -93,7 +93,7 @@ fn expected(
     {
         let message =
             format!("`{}` and `{}` differ in size", actual.declaration(), other.declaration());
-        return Err(Diagnostic::error("expectation-failed", message)
+        return Err(Diagnostic::error(Code::ExpectationFailed, message)
             .at(name)
             .help("compare buffers of the same length and type"));
     }

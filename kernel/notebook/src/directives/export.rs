@@ -3,7 +3,7 @@ use crate::Notebook;
 use crate::running::Running;
 use clbook_export::{Form, folder};
 use clbook_language::{Parser, expand_home, typographic};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use std::path::{Path, PathBuf};
 
 pub const DIRECTIVE: Directive = Directive {
@@ -39,7 +39,7 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     }
     let form = form.unwrap_or(Form::Rust);
     let record = notebook.bench.history.last.as_ref().ok_or_else(|| {
-        Diagnostic::error("export-refused", "there is no launch to export")
+        Diagnostic::error(Code::ExportRefused, "there is no launch to export")
             .help("run a kernel to its end first, with `%launch` or `cl::launch`")
     })?;
     let launch = record.for_export();
@@ -47,9 +47,8 @@ fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> R
     if size > MOST_BYTES {
         let [size, most] = [size, MOST_BYTES].map(|bytes| words::bytes(bytes as u64));
         let message = format!("the launch's buffers take {size}, and an export may hold {most}");
-        return Err(
-            Diagnostic::error("limit-exceeded", message).help("launch with smaller buffers first")
-        );
+        return Err(Diagnostic::error(Code::LimitExceeded, message)
+            .help("launch with smaller buffers first"));
     }
     let files = form.files(&launch);
     folder::write(&path, &files, overwrite)?;

@@ -2,7 +2,7 @@ use super::{ALL, Directive};
 use crate::Notebook;
 use crate::running::Running;
 use clbook_language::{Parser, cell};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result};
 use include_dir::{Dir, include_dir};
 
 pub const DIRECTIVE: Directive = Directive {
@@ -31,15 +31,9 @@ kernel void hello() { printf(\"hi from %d\\n\", (int)get_global_id(0)); }
 %launch hello() global=4
 ```";
 
-fn codes() -> impl Iterator<Item = &'static str> {
-    PAGES
-        .files()
-        .filter_map(|file| file.path().file_stem()?.to_str())
-        .filter(|code| *code != "README")
-}
-
 pub fn topics() -> impl Iterator<Item = &'static str> {
-    super::names().into_iter().chain(codes()).chain(["opencl", "sycl", "rust", "cl"])
+    let codes = Code::ALL.iter().map(|code| code.name());
+    super::names().into_iter().chain(codes).chain(["opencl", "sycl", "rust", "cl"])
 }
 
 pub fn page(topic: &str) -> Option<String> {
@@ -55,12 +49,12 @@ pub fn page(topic: &str) -> Option<String> {
             )
         };
         let directives: String = ALL.iter().map(line).collect();
+        let codes = Code::index(|code| format!("`{code}`"));
         return Some(format!(
-            "{CELLS}\n\n{directives}\n`%help CODE` explains {}.",
-            words::names(codes())
+            "{CELLS}\n\n{directives}\n`%help CODE` explains each of these.\n\n{codes}"
         ));
     }
-    PAGES.get_file(format!("{topic}.md"))?.contents_utf8().map(str::to_owned)
+    PAGES.get_file(Code::named(topic)?.page())?.contents_utf8().map(str::to_owned)
 }
 
 fn run(_: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {

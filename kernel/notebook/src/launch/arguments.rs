@@ -17,7 +17,7 @@ use clbook_diagnosis::launch::KernelText;
 use clbook_diagnosis::samplers;
 use clbook_language::launch::{Argument, Launch};
 use clbook_language::{Buffer, Number, Scalar, Type, Value};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use clbook_source::{CType, Space};
 use parameters::{Parameter, parameters};
 use types::{check_elements, convert};
@@ -52,7 +52,7 @@ pub fn bind(
     let (mut bound, text) = (Bound::default(), KernelText::new(&program.subject, &kernel.name));
     for (parameter, (argument, span)) in std::iter::zip(&parameters, &launch.arguments) {
         let placed = |error: Diagnostic| match error.code {
-            "argument-type" => {
+            Code::ArgumentType => {
                 error.or_at(span.clone()).also(parameter.span.clone(), "the parameter")
             }
             _ => error.or_at(span.clone()),
@@ -78,7 +78,7 @@ fn miscounted(launch: &Launch, parameters: &[Parameter]) -> Diagnostic {
         launch.kernel,
         words::count(parameters.len(), "argument")
     );
-    let error = Diagnostic::error("argument-count", message);
+    let error = Diagnostic::error(Code::ArgumentCount, message);
     // A `local` pointer is the one most often forgotten, wherever it stands.
     let has_local =
         launch.arguments.iter().any(|(argument, _)| matches!(argument, Argument::Local(_)));
@@ -93,7 +93,7 @@ fn miscounted(launch: &Launch, parameters: &[Parameter]) -> Diagnostic {
 }
 
 fn wrong(message: String) -> Diagnostic {
-    Diagnostic::error("argument-type", message)
+    Diagnostic::error(Code::ArgumentType, message)
 }
 
 impl Bound {
@@ -141,8 +141,11 @@ impl Bound {
             ) => {
                 return value.to_bytes(&ty).map(|bytes| self.value(name, &ty, bytes)).map_err(
                     |mut error| {
-                        error.code =
-                            if error.code == "bad-value" { "argument-type" } else { error.code };
+                        error.code = if error.code == Code::BadValue {
+                            Code::ArgumentType
+                        } else {
+                            error.code
+                        };
                         error
                     },
                 );
@@ -202,7 +205,7 @@ impl Bound {
             if size <= most {
                 Ok(())
             } else {
-                Err(Diagnostic::error("limit-exceeded", message).help(help))
+                Err(Diagnostic::error(Code::LimitExceeded, message).help(help))
             }
         };
         for binding in &self.bindings {

@@ -4,7 +4,7 @@ use super::budget::Budget;
 use super::prepared::Prepared;
 use clbook_device::{Client, Simulation, Stop};
 use clbook_front_end::CHOICE;
-use clbook_report::{Diagnostic, Interrupt, Span, words};
+use clbook_report::{Code, Diagnostic, Interrupt, Span, words};
 use clbook_simulator::{Ending, Execution};
 
 pub struct Checker {
@@ -110,7 +110,10 @@ impl Checker {
             _ => None,
         });
         is_new.then(|| {
-            Diagnostic::note("not-checked", message).at(at.clone()).also(there, "here").help(help)
+            Diagnostic::note(Code::NotChecked, message)
+                .at(at.clone())
+                .also(there, "here")
+                .help(help)
         })
     }
 }

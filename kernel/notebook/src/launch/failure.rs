@@ -7,7 +7,7 @@ use super::verdict::clean;
 use crate::running::Running;
 use clbook_device::{Stop, Stray};
 use clbook_diagnosis::{driver_error, work_size};
-use clbook_report::{Diagnostic, Stream, words};
+use clbook_report::{Code, Diagnostic, Stream, words};
 use clbook_simulator::Ending;
 
 impl Prepared<'_> {
@@ -33,7 +33,7 @@ impl Prepared<'_> {
             Stop::Died(how) => format!("the driver {how}"),
         };
         self.text().private_overflow(work_size::total(&self.group)).unwrap_or_else(|| {
-            Diagnostic::error("device-crash", format!("`{name}` crashed the device"))
+            Diagnostic::error(Code::DeviceCrash, format!("`{name}` crashed the device"))
                 .at(self.launch.call_span.clone())
                 .because(how)
                 .because("nothing is lost: the buffers are as they were before this launch")
@@ -66,7 +66,7 @@ impl Prepared<'_> {
                 "guard the write with `if (i < n)`",
             ),
         };
-        Diagnostic::error("out-of-bounds", message)
+        Diagnostic::error(Code::OutOfBounds, message)
             .at(self.launch.call_span.clone())
             .help(format!("{cure}; a small launch, or `check=on`, lets the checker name the line"))
     }
@@ -81,13 +81,13 @@ pub fn of_simulation(prepared: &Prepared, check: &Check, running: &Running) -> O
     Some(match check.as_ref().map(|it| (it, &it.ending)) {
         Ok((_, Ending::Halted)) => return None,
         Ok((execution, Ending::Unsupported(what, site))) => Diagnostic::error(
-            "unsupported",
+            Code::Unsupported,
             format!("this kernel uses {what}, which the simulator lacks"),
         )
         .at(site.as_ref().and_then(|site| prepared.run(execution).span(site)).or(at))
         .help(format!("a real device may have it: {another}")),
         Ok((_, Ending::OutOfMemory | Ending::OutOfSteps)) => {
-            Diagnostic::error("limit-exceeded", "this launch is too large for the simulator")
+            Diagnostic::error(Code::LimitExceeded, "this launch is too large for the simulator")
                 .at(at)
                 .help(format!("make it smaller, or use a real device: {another}"))
         }
@@ -113,7 +113,7 @@ pub fn report(
             "the device did hang, so the launch was stopped; the buffers are as they were",
         );
     }
-    if failure.code != "device-crash" {
+    if failure.code != Code::DeviceCrash {
         // What the checker had found by then may be why the launch did not end.
         errors.insert(0, failure.clone());
         return running.report_all(errors).err().unwrap_or(failure);
@@ -122,7 +122,7 @@ pub fn report(
     let text = check.as_ref().map_or(&[][..], |it| &it.output.text);
     if printed == 0 && !text.is_empty() {
         running.report(
-            Diagnostic::note("device-crash", "the crash lost the kernel's output")
+            Diagnostic::note(Code::DeviceCrash, "the crash lost the kernel's output")
                 .help("this is what it printed on the checker"),
         );
         running.print(Stream::Stdout, text);
@@ -138,7 +138,7 @@ pub fn report(
     };
     errors.into_iter().for_each(|error| running.report(error));
     running.report(
-        Diagnostic::note("device-crash", &failure.message)
+        Diagnostic::note(Code::DeviceCrash, &failure.message)
             .help("the cause is below, and the buffers are as they were")
             .at(failure.span.clone()),
     );

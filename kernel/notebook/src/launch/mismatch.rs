@@ -7,7 +7,7 @@ use crate::running::Running;
 use clbook_device::{Client, Outcome, Purpose};
 use clbook_diagnosis::findings::mismatch::{differences, explain, leeway};
 use clbook_language::{Buffer, Type};
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use clbook_simulator::{Execution, Leeway};
 
 pub fn diagnose(
@@ -43,7 +43,7 @@ pub fn diagnose(
     let (Ok(again), Some(simulated)) = (again, clean(&check)) else {
         let message =
             "not checked to the end: the checker's result differs, perhaps only by rounding";
-        return Some(Diagnostic::note("not-checked", message).help("check a smaller launch"));
+        return Some(Diagnostic::note(Code::NotChecked, message).help("check a smaller launch"));
     };
     first_difference(&prepared.buffers_after(again), &buffers_of(simulated)).map(|_| warning)
 }

@@ -2,7 +2,7 @@
 
 use crate::running::{Running, interrupted};
 use crate::settings::{LAUNCH_SECONDS, SETTINGS};
-use clbook_report::Diagnostic;
+use clbook_report::{Code, Diagnostic};
 use std::time::Instant;
 
 pub fn within<T>(running: &mut Running, work: impl FnOnce(&mut Running) -> T) -> T {
@@ -19,7 +19,7 @@ pub fn halted(what: &str, running: &Running) -> Diagnostic {
         return interrupted(what);
     };
     Diagnostic::error(
-        "limit-exceeded",
+        Code::LimitExceeded,
         format!("{what} was stopped after {} s", limit.as_secs_f64()),
     )
     .because(format!("{LAUNCH_SECONDS} sets that limit; the buffers are as they were"))

@@ -11,7 +11,7 @@ use clbook_diagnosis::work_size;
 use clbook_display::trace::{self, Scene};
 use clbook_front_end::CHOICE;
 use clbook_language::launch::{Launch, format_size};
-use clbook_report::{Bundle, Diagnostic, Result, words};
+use clbook_report::{Bundle, Code, Diagnostic, Result, words};
 use clbook_simulator::{Ending, Execution, Fault, Recording, Site};
 use clbook_trace::{Array, Line, MOST_ACCESSES, Space, Trace};
 
@@ -87,7 +87,7 @@ impl Bench {
 }
 
 fn too_much(message: String) -> Diagnostic {
-    Diagnostic::error("limit-exceeded", message)
+    Diagnostic::error(Code::LimitExceeded, message)
         .help("trace a smaller launch: a few work-items show the pattern best")
 }
 
@@ -100,7 +100,7 @@ fn number(id: &[usize], sides: &[usize]) -> Result<usize> {
             Ok(std::iter::zip(id, sides).rev().fold(0, |number, (at, side)| number * side + at))
         }
         _ => Err(Diagnostic::error(
-            "work-size",
+            Code::WorkSize,
             format!("there is no work-group {}", format_size(id)),
         )
         .help(format!(
@@ -146,7 +146,7 @@ impl Bench {
         simulation.launch.recording = Some(Recording { only_group, most_accesses: MOST_ACCESSES });
         let cannot = |why: String| {
             Diagnostic::error(
-                "no-trace",
+                Code::NoTrace,
                 format!("the simulator cannot run `{}`", prepared.kernel.name),
             )
             .because(why)
@@ -155,7 +155,7 @@ impl Bench {
         let execution = self.simulate(prepared, simulation, Some(true), running)?.map_err(
             |excuse| match excuse {
                 Excuse::Absent => Diagnostic::error(
-                    "no-trace",
+                    Code::NoTrace,
                     format!(
                         "a trace comes from the simulator, and {ABSENCE} or {CHOICE} turns it off"
                     ),

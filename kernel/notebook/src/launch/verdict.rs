@@ -9,7 +9,7 @@ use crate::running::Running;
 use clbook_device::{Outcome, Stop};
 use clbook_diagnosis::printing::Printed;
 use clbook_language::Buffer;
-use clbook_report::{Diagnostic, Result, Severity};
+use clbook_report::{Code, Diagnostic, Result, Severity};
 use clbook_simulator::{Ending, Execution, Fault, Kind};
 
 pub struct Verdict {
@@ -123,7 +123,7 @@ fn stray(
     findings: &[Diagnostic],
 ) -> Option<Diagnostic> {
     let is_explained = findings.iter().any(|it| {
-        ["out-of-bounds", "barrier-divergence", "uninitialized-read", "arithmetic"]
+        [Code::OutOfBounds, Code::BarrierDivergence, Code::UninitializedRead, Code::Arithmetic]
             .contains(&it.code)
     });
     // C lets a kernel cast `const` away, which only a clean check tells from a stray write.

@@ -1,7 +1,7 @@
 //! Where an `#include` finds its header.
 
 use super::{Program, Programs, values_of};
-use clbook_report::{Diagnostic, Source};
+use clbook_report::{Code, Diagnostic, Source};
 use clbook_source::{Include, Piece};
 use std::path::{Component, Path, PathBuf};
 
@@ -27,7 +27,7 @@ impl Programs {
         })?;
         let message = format!("`{}` has changed since `{kernel}` was built", include.name);
         let help = format!("to use the new text, run the kernel's cell, {}, again", program.home());
-        Some(Diagnostic::note("stale-kernel", message).help(help))
+        Some(Diagnostic::note(Code::StaleKernel, message).help(help))
     }
 }
 

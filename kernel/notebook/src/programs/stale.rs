@@ -2,7 +2,7 @@
 
 use super::{Program, Programs};
 use clbook_language::lexer::{self, Kind, Token};
-use clbook_report::{Diagnostic, Source, Span};
+use clbook_report::{Code, Diagnostic, Source, Span};
 use std::sync::Arc;
 
 pub enum Stale {
@@ -25,10 +25,10 @@ impl Stale {
             ),
         };
         let error = match has_older {
-            true => Diagnostic::error("stale-kernel", format!("the latest `{name}` {what}"))
+            true => Diagnostic::error(Code::StaleKernel, format!("the latest `{name}` {what}"))
                 .because("the one that was built before it is not run, since it lacks your edit"),
             false => Diagnostic::error(
-                "unknown-name",
+                Code::UnknownName,
                 format!("there is no kernel named `{name}`, since it {what}"),
             ),
         };

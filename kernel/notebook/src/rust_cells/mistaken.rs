@@ -3,7 +3,7 @@
 use super::literals;
 use clbook_language::cell;
 use clbook_language::lexer::{self, Token};
-use clbook_report::{Diagnostic, Result, Source, Span};
+use clbook_report::{Code, Diagnostic, Result, Source, Span};
 use std::sync::Arc;
 
 /// Runs of tokens that no Rust has.
@@ -45,14 +45,14 @@ pub fn check(source: &Arc<Source>, directives: &[&str]) -> Result<()> {
         (true, ..) => ("SYCL", "%%sycl"),
         (_, true, _) => ("OpenCL C", "%%opencl"),
         (_, _, Some(line)) => {
-            return Err(Diagnostic::error("wrong-cell-type", "a Rust cell cannot hold a directive")
+            return Err(Diagnostic::error(Code::WrongCellType, "a Rust cell cannot hold a directive")
                 .at(line)
                 .help("put the directive in a cell of its own, where it sees the buffers that `cl::buffer` made"));
         }
         _ => return Ok(()),
     };
     Err(Diagnostic::error(
-        "wrong-cell-type",
+        Code::WrongCellType,
         format!("this looks like {language}, but a cell with no `%%` line is Rust"),
     )
     .at(cell::first_line(source))

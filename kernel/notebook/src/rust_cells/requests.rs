@@ -6,7 +6,7 @@ use crate::running::Running;
 use clbook_language::launch::{Argument, Launch};
 use clbook_language::lexer::{self, Kind};
 use clbook_language::{Buffer, Scalar, Type};
-use clbook_report::{Diagnostic, Result, Span, words};
+use clbook_report::{Code, Diagnostic, Result, Span, words};
 use clbook_rust::{Message, Types};
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ pub fn serve(
             let (room, given) =
                 (words::count(buffer.bytes.len() / ty.size(), "value"), bytes.len() / ty.size());
             return Err(Diagnostic::error(
-                "bad-value",
+                Code::BadValue,
                 format!("`{name}` holds {room}, but {given} are written"),
             )
             .help("write as many as it holds; `cl::buffer` makes it anew with another length"));
@@ -59,7 +59,7 @@ fn create(
         .is_some_and(|token| token.kind == Kind::Name && token.text == name)
     {
         return Err(Diagnostic::error(
-            "bad-value",
+            Code::BadValue,
             format!("{:?} cannot be a buffer's name", words::clip(&name, 40)),
         )
         .help("use letters, digits and `_`, as in a C name"));
@@ -118,14 +118,14 @@ fn check_view(buffer: &Buffer, view: &Type) -> Result<()> {
         buffer.declaration(),
         words::count(view.size(), "byte")
     );
-    Err(Diagnostic::error("argument-type", message).help(help))
+    Err(Diagnostic::error(Code::ArgumentType, message).help(help))
 }
 
 fn launch(types: &mut Types, mut fields: Message, at: &Option<Span>) -> Result<Launch> {
     let (kernel, global, local) =
         (fields.text(), work_size(&fields.text())?, work_size(&fields.text())?);
     let global = global.ok_or_else(|| {
-        Diagnostic::error("work-size", "this launch does not say how many work-items to run")
+        Diagnostic::error(Code::WorkSize, "this launch does not say how many work-items to run")
             .help("add `.global(n)` before `.run()`")
     })?;
     let check = Some(fields.text()).filter(|wish| !wish.is_empty()).map(|wish| wish == "on");
@@ -153,7 +153,7 @@ fn launch(types: &mut Types, mut fields: Message, at: &Option<Span>) -> Result<L
 fn work_size(text: &str) -> Result<Option<Vec<usize>>> {
     let sides = (!text.is_empty()).then(|| text.split('x').map(str::parse).collect());
     sides.transpose().map_err(|_| {
-        Diagnostic::error("work-size", format!("{text} is not a work size"))
+        Diagnostic::error(Code::WorkSize, format!("{text} is not a work size"))
             .help("give at least 1 in every dimension")
     })
 }

@@ -3,12 +3,12 @@
 use super::literals;
 use clbook_language::brackets;
 use clbook_language::lexer::{self, Token};
-use clbook_report::{Diagnostic, Source, Span, words};
+use clbook_report::{Code, Diagnostic, Source, Span, words};
 use std::sync::Arc;
 
 /// The slip behind a cell's errors.
 pub fn find(source: &Arc<Source>, errors: &[Diagnostic]) -> Option<Diagnostic> {
-    let first = errors.iter().find(|error| error.code == "compile-error")?;
+    let first = errors.iter().find(|error| error.code == Code::CompileError)?;
     if errors.iter().any(|error| error.message.contains("unterminated")) {
         return None;
     }
@@ -33,7 +33,7 @@ fn keyword(source: &Arc<Source>, tokens: &[Token], error: &Diagnostic) -> Option
         && earlier.iter().all(|token| token.text != word.text)
         && earlier.last().is_none_or(|token| matches!(token.text, ";" | "{" | "}" | "=" | "("));
     is_new.then(|| {
-        Diagnostic::error("compile-error", format!("`{}` is not a keyword of Rust", word.text))
+        Diagnostic::error(Code::CompileError, format!("`{}` is not a keyword of Rust", word.text))
             .at(Span::new(source, word.range()))
             .help(format!("did you mean `{meant}`?"))
     })

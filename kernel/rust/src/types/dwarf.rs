@@ -2,7 +2,7 @@
 
 use super::unreadable;
 use clbook_language::{Field, Scalar, Struct, Type};
-use clbook_report::{Diagnostic, Result};
+use clbook_report::{Code, Diagnostic, Result};
 use gimli::{AttributeValue, DwAt, DwTag, EndianSlice, LittleEndian, UnitOffset, UnitRef};
 use object::{Object, ObjectSection};
 use std::sync::Arc;
@@ -145,14 +145,14 @@ fn address(name: &str, path: &str) -> Diagnostic {
         ),
     };
     let message = format!("{what} is an address on the host, which means nothing on the device");
-    Diagnostic::error("host-pointer", message).help(help)
+    Diagnostic::error(Code::HostPointer, message).help(help)
 }
 
 fn foreign(name: &str, path: &str, reason: &str) -> Diagnostic {
     let place = path.strip_prefix('.').map(|member| format!(", which the member `{member}` holds"));
     let message =
         format!("the device has no type like Rust's `{name}`{}", place.unwrap_or_default());
-    Diagnostic::error("argument-type", message).because(reason).help(
+    Diagnostic::error(Code::ArgumentType, message).because(reason).help(
         "use a number such as `u8`, `i32` or `f32`, an array of them, or a `#[repr(C)]` struct of those",
     )
 }

@@ -4,7 +4,7 @@ use super::Word;
 use crate::Place;
 use clbook_language::lexer::{self, Kind, Token};
 use clbook_language::limits;
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -175,7 +175,7 @@ impl Macros {
         }
         let message =
             format!("macros expand this program by more than {} tokens", words::number(MOST_WORDS));
-        let error = Diagnostic::error("limit-exceeded", message);
+        let error = Diagnostic::error(Code::LimitExceeded, message);
         Err((error.help("use a loop or a function instead"), at.clone()))
     }
 }

@@ -4,7 +4,7 @@ use super::{Include, Piece, Place, Run};
 use crate::preprocess::{State, words};
 use clbook_language::lexer::{self, Token};
 use clbook_language::limits;
-use clbook_report::{Diagnostic, Result, Span};
+use clbook_report::{Code, Diagnostic, Result, Span};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -111,7 +111,7 @@ impl<'a> Splicer<'a> {
         if self.text.len() + range.len() > MOST_BYTES {
             let limit = clbook_report::words::bytes(MOST_BYTES as u64);
             return Err(Diagnostic::error(
-                "limit-exceeded",
+                Code::LimitExceeded,
                 format!("with its headers, this program is over {limit}"),
             )
             .help("put `#pragma once` at the top of each header"));

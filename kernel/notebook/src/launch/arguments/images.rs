@@ -5,7 +5,7 @@ use super::{Parameter, wrong};
 use clbook_device::{Channel, DeviceInfo, Image};
 use clbook_diagnosis::launch::KernelText;
 use clbook_language::{Buffer, Scalar, Type};
-use clbook_report::{Diagnostic, Result, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use clbook_source::Call;
 
 /// `memory` is the buffer's place among the launch's.
@@ -109,6 +109,6 @@ pub fn check_fit(image: &Image, buffer: &Buffer, device: &DeviceInfo) -> Result<
         "`{}` is too large for an image; this device allows {height} rows of {width} pixels",
         buffer.declaration()
     );
-    Err(Diagnostic::error("limit-exceeded", message)
+    Err(Diagnostic::error(Code::LimitExceeded, message)
         .help("use a smaller picture, or take a `global` pointer in place of the image"))
 }
