@@ -17,7 +17,8 @@ import psutil
 
 from hub import Hub, Learner, start_hub
 
-TARGET_MB = 200
+# For clbook's own processes, on average. The Jupyter server is not ours.
+TARGET_MB = 165
 
 CRASH = """%%opencl
 kernel void crash(global int *a) { a[1L << 44] = 1; }
@@ -78,7 +79,7 @@ def run_class(learners: list[Learner], pool: ThreadPoolExecutor) -> None:
 
 
 def report_memory(hub: Hub, learners: list[Learner]) -> float:
-    """Print the PSS of the class, and return that of its largest learner."""
+    """Print the PSS of the class, and return the mean of clbook's processes for a learner."""
     trees = [hub.processes(learner) for learner in learners]
     servers = [megabytes(tree[:1]) for tree in trees]
     kernels = [megabytes(tree[1:]) for tree in trees]
@@ -87,7 +88,7 @@ def report_memory(hub: Hub, learners: list[Learner]) -> float:
         print(f"PSS, {name:18} mean {statistics.mean(sizes):.0f} MB, most {max(sizes):.0f} MB")
     everything = megabytes([hub.process, *hub.process.children(recursive=True)])
     print(f"PSS, hub and proxy      {everything - sum(totals):.0f} MB")
-    return max(totals)
+    return statistics.mean(kernels)
 
 
 def main() -> None:
@@ -102,9 +103,9 @@ def main() -> None:
         learners = list(pool.map(hub.admit, [f"learner{n}" for n in range(count)]))
         print(f"all servers started     {time.perf_counter() - start:.1f} s", flush=True)
         run_class(learners, pool)
-        largest = report_memory(hub, learners)
-    if largest > TARGET_MB:
-        raise SystemExit(f"a learner takes {largest:.0f} MB, over the target of {TARGET_MB} MB")
+        ours = report_memory(hub, learners)
+    if ours > TARGET_MB:
+        raise SystemExit(f"clbook takes {ours:.0f} MB a learner, over the target of {TARGET_MB} MB")
 
 
 if __name__ == "__main__":

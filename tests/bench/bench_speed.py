@@ -1,7 +1,8 @@
 """Times clbook against PyOpenCL under ipykernel and against evcxr_jupyter.
 
 One client drives all three on one driver. They take turns, and every source holds a new number, so
-that no cache of programs answers. The first run builds evcxr_jupyter, in about 15 minutes.
+that no cache of programs answers. The first run of the Rust rows builds evcxr_jupyter,
+in about 15 minutes.
 Run it with the tests' Python on a quiet machine. docs/speed.md holds the figures.
 """
 
@@ -103,7 +104,9 @@ def run(kernel: Kernel, cells: list[str], status: str = "ok") -> tuple[float, Ce
     sent = [kernel.submit(cell.replace("NEW", new)) for cell in cells]
     ended = [kernel.finish(msg_id) for msg_id in sent]
     seconds = time.perf_counter() - start
-    assert all(cell.status == status and "not-checked" not in cell.codes for cell in ended), ended
+    assert all(cell.status == status for cell in ended), ended
+    # What is timed on the device is larger than the checker's budget.
+    assert cells[0].startswith("%time") or all("not-checked" not in it.codes for it in ended), ended
     return seconds, ended[-1]
 
 
@@ -161,6 +164,9 @@ class Bench:
                 ("launch again, two work-items", AGAIN, "ok", 1),
             ]:
                 yield Row(title, "PyOpenCL", at_least(ratio), self.repeat(kernels, step, status))
+            run(clbook, ["%device simulator"])
+            pairs = self.repeat(kernels, WITHOUT_PRINTF)
+            yield Row("edit and run on the simulator", "PyOpenCL", at_least(5), pairs)
 
     def timing(self) -> Iterator[Row]:
         with self.start("clbook") as clbook, self.start("pyopencl") as python:
@@ -231,7 +237,9 @@ def main() -> None:
     parser.add_argument("--starts", type=int, default=7, help="turns of a slow row (default: 7)")
     parser.add_argument("--edits", type=int, default=31, help="turns of a quick row (default: 31)")
     options = parser.parse_args()
-    bench = Bench(peers.install(), options.starts, options.edits)
+    bench = Bench(
+        peers.install(with_evcxr="rust" in (options.only or parts)), options.starts, options.edits
+    )
     # The table comes last, after the peers' own chatter.
     rows = [row for part in options.only or parts for row in getattr(bench, part)()]
     print(f"Medians on {len(os.sched_getaffinity(0))} cores: clbook, its peer, and their ratio")

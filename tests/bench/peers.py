@@ -13,14 +13,14 @@ PACKAGES = ["ipykernel==7.4.0", "pyopencl==2026.1.5"]
 EVCXR = "evcxr_jupyter@0.22.0"
 
 
-def install() -> Path:
+def install(*, with_evcxr: bool) -> Path:
     """Return a folder for JUPYTER_PATH with the kernels `clbook`, `pyopencl` and `evcxr`."""
     python, evcxr = FOLDER / "python/bin/python", FOLDER / "bin/evcxr_jupyter"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", FOLDER / "python"], check=True)
     pip = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, *PACKAGES], check=True)
-    if not evcxr.exists():
+    if with_evcxr and not evcxr.exists():
         # With CI set, rust-analyzer is built for its own test suite.
         env = {name: value for name, value in os.environ.items() if name != "CI"}
         subprocess.run(
