@@ -8,6 +8,7 @@ set -euo pipefail
 readonly MINIMUM_RUST=1.95
 readonly JUPYTERLAB='jupyterlab>=4.2,<5'
 readonly DPCPP=dpcpp_impl_linux-64=2025.3.2
+readonly LLVM_VERSIONS=(19 18 17 16 15 14)
 readonly FIRST_LESSON=index.ipynb
 
 usage() {
@@ -66,13 +67,66 @@ missing_packages() {
     done
 }
 
-# Prints the packages that clbook needs and this machine lacks. g++ brings the C compiler.
+# Prints a program's major version of LLVM.
+llvm_version() {
+    "$1" --version 2>/dev/null | sed -n 's/.*version \([0-9]*\)\..*/\1/p'
+}
+
+# Whether the kernel will find a clang and an llvm-spirv of one version.
+has_llvm_pair() {
+    local version
+    for version in "${LLVM_VERSIONS[@]}"; do
+        have "clang-$version" && have "llvm-spirv-$version" && return
+    done
+    have llvm-spirv && version=$(llvm_version llvm-spirv) && ((version >= LLVM_VERSIONS[-1])) &&
+        { have "clang-$version" || [[ $(llvm_version clang) == "$version" ]]; }
+}
+
+is_offered() {
+    LC_ALL=C apt-cache policy "$1" 2>/dev/null | grep 'Candidate: [0-9]' >/dev/null
+}
+
+# Prints a version at which apt offers both programs. PoCL's comes first, since PoCL brings most of it.
+offered_llvm() {
+    local version pocl
+    pocl=$(LC_ALL=C apt-cache depends --recurse --important pocl-opencl-icd 2>/dev/null |
+        sed -n 's/.*Depends: libllvm\([0-9]*\).*/\1/p') || true
+    for version in $pocl "${LLVM_VERSIONS[@]}"; do
+        [[ " ${LLVM_VERSIONS[*]} " == *" $version "* ]] && is_offered "clang-$version" &&
+            is_offered "llvm-spirv-$version" && echo "$version" && return
+    done
+    return 1
+}
+
+# Prints the packages that the checker lacks.
+checker_packages() {
+    local version
+    if has_llvm_pair; then
+        return
+    elif ! have apt-get; then
+        printf '%s\n' clang llvm-spirv
+    # A new machine has no lists of packages yet.
+    elif version=$(offered_llvm || { as_root apt-get update --quiet >&2 && offered_llvm; }); then
+        missing_packages "clang-$version" "llvm-spirv-$version"
+    else
+        echo "warning: apt offers no clang and llvm-spirv of one version from 14 to 19, so launches" >&2
+        echo "will not be checked. conda-forge has clang-19 and llvm-spirv-19: put them on PATH." >&2
+    fi
+}
+
+# Prints the packages that clbook needs and this machine lacks. gcc is Rust's linker.
 needed_packages() {
-    missing_packages pocl-opencl-icd opencl-c-headers g++ make clang-15 llvm-spirv-15
+    missing_packages pocl-opencl-icd opencl-c-headers gcc libc6-dev make
+    checker_packages
     # A GPU vendor's loader does as well, and Debian's would displace it.
     PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -F libOpenCL.so.1 >/dev/null ||
         echo ocl-icd-libopencl1
     python3 -c 'import ensurepip, venv' 2>/dev/null || echo python3-venv
+}
+
+# DPC++ uses the system's C++ library.
+sycl_packages() {
+    missing_packages g++
 }
 
 as_root() {
@@ -334,7 +388,10 @@ install_clbook() {
     local without_sycl="To do without SYCL cells, leave out --with-sycl."
     ! $with_sycl || check_dpcpp "$sycl_environment" "$without_sycl"
     local packages=()
-    $skip_packages || mapfile -t packages < <(needed_packages)
+    $skip_packages || mapfile -t packages < <(
+        needed_packages
+        ! $with_sycl || sycl_packages
+    )
     announce "${packages[@]}"
 
     # All that may ask for a password or fail for want of a network comes before the long build.

@@ -132,10 +132,10 @@ def test_a_prefix_holds_a_whole_installation(env, home, new_kernel):
 
 
 @pytest.fixture
-def lacking_oclgrind(stub, tmp_path):
+def lacking_make(stub, tmp_path):
     """A machine whose apt-get and sudo only log their arguments. Returns the log."""
     log = tmp_path / "commands"
-    stub("dpkg-query", 'case "$*" in *oclgrind*) exit 1 ;; *) echo installed ;; esac')
+    stub("dpkg-query", 'case "$*" in *make | *headers) exit 1 ;; *) echo installed ;; esac')
     for name in ("apt-get", "sudo"):
         stub(name, f'echo {name} "$*" >>"{log}"; exit 1')
     return log
@@ -143,12 +143,12 @@ def lacking_oclgrind(stub, tmp_path):
 
 @pytest.mark.parametrize(("user", "program"), [(0, "apt-get"), (1000, "sudo")])
 def test_packages_that_cannot_be_installed_get_the_exact_command(
-    env, home, stub, lacking_oclgrind, user, program
+    env, home, stub, lacking_make, user, program
 ):
     stub("id", f"echo {user}")
     output = install(env, status=1)
-    assert "sudo apt-get install oclgrind liboclgrind-dev\n" in output
-    assert {line.split()[0] for line in lacking_oclgrind.read_text().splitlines()} == {program}
+    assert "sudo apt-get install opencl-c-headers make\n" in output
+    assert {line.split()[0] for line in lacking_make.read_text().splitlines()} == {program}
     assert list(home.iterdir()) == []
 
 
