@@ -76,12 +76,16 @@ def test_a_reported_mistake_is_diagnosed(kernel, folder):
     [found] = complaints(cell)
     assert found.code in case["codes"]
     assert found.line in case["lines"]
+    assert found.severity == case.get("severity", found.severity)
     assert found.help
+    assert re.search(case.get("mentions", ""), f"{found.message}\n{found.help}")
     assert cell.stderr == ""
     check_snapshot(kernel, f"mistakes/{folder.name}", cell)
 
 
-@pytest.mark.parametrize("folder", MISTAKES, ids=lambda f: f.name)
+@pytest.mark.parametrize(
+    "folder", [f for f in MISTAKES if (f / "good.cell").exists()], ids=lambda f: f.name
+)
 def test_its_mended_form_is_quiet_and_right(kernel, folder):
     case = json.loads((folder / "case.json").read_text())
     cell = kernel.ok((folder / "good.cell").read_text())
@@ -97,6 +101,10 @@ def test_a_variant_gets_one_diagnostic_for_its_one_cause(kernel, case):
     assert [(d.severity, d.code, d.line) for d in complaints(cell)] == case.expected, cell.traceback
     assert all(d.help for d in cell.diagnostics)
     check_snapshot(kernel, case.name, cell)
+    if case.cure:
+        for quote in case.cure.quotes:
+            assert any(quote in d.help for d in cell.diagnostics), cell.traceback or cell.text
+        assert kernel.ok(case.cure.cell).diagnostics == []
 
 
 def test_a_warning_comes_again_when_the_driver_has_seen_the_program(new_kernel):
@@ -110,5 +118,4 @@ def test_a_correct_kernel_is_checked_and_gets_no_alarm(kernel, case):
     cell = run(kernel, case)
     if differs_here(kernel, case.name, cell):
         return
-    assert (cell.status, complaints(cell)) == ("ok", []), cell.traceback or cell.text
-    assert [(d.severity, d.code, d.line) for d in cell.diagnostics] == case.expected
+    assert (cell.status, cell.diagnostics) == ("ok", []), cell.traceback or cell.text
