@@ -50,6 +50,9 @@ fn serve_all(link: &UnixStream, mut modules: Modules) -> io::Result<()> {
         };
         frame::write(link, &reply)?;
         modules.front_end.get_ready(None);
+        drop(reply);
+        // SAFETY: it only hands free pages back. A large run leaves many, which an idle notebook would keep.
+        unsafe { libc::malloc_trim(0) };
     }
 }
 

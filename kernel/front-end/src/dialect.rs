@@ -18,6 +18,10 @@ const ALWAYS: &str = "-cc1 -triple spir64 -x cl -finclude-default-header -fdecla
 const BARRIER: &str =
     "void clbook_barrier(uint flags);\n#define barrier(flags) clbook_barrier(flags)\n";
 
+/// A kernel that is not the program's. llvm-spirv 15 crashes on a kernel's sampler parameter if it
+/// met the type anywhere else first, as in a function above the kernel.
+pub const FIRST_KERNEL: &str = "clbook_first";
+
 /// Options that change nothing for a simulator.
 const IDLE: &str = "-cl-opt-disable -cl-mad-enable -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only \
     -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt -cl-kernel-arg-info -cl-strict-aliasing \
@@ -55,6 +59,9 @@ impl Source {
         // Otherwise a `float3` is read and written as four.
         arguments.extend((version < 20).then(|| "-fpreserve-vec3-type".to_owned()));
         let (mut prelude, mut named) = (BARRIER.to_owned(), None);
+        if version == 15 && self.text.contains("sampler_t") {
+            prelude += &format!("kernel void {FIRST_KERNEL}(sampler_t sampler) {{}}\n");
+        }
         let mut options = shlex::split(&self.options).ok_or(&self.options)?.into_iter();
         while let Some(option) = options.next() {
             let mut value = || {
@@ -105,7 +112,11 @@ impl Source {
                 );
                 prelude += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
                 prelude.extend(macros.iter().map(|(name, body)| {
-                    format!("#ifndef {name}\n#define {name} {body}\n#endif\n")
+                    // The rest of clang's own decide which built-ins it declares.
+                    match name.ends_with("_VERSION__") {
+                        true => format!("#undef {name}\n#define {name} {body}\n"),
+                        false => format!("#ifndef {name}\n#define {name} {body}\n#endif\n"),
+                    }
                 }));
             }
         }

@@ -4,15 +4,13 @@
 
 mod splicer;
 
+use crate::Place;
 use crate::preprocess::{Defines, State};
 use clbook_language::lexer;
 use clbook_report::{Result, Source, Span, words};
 use splicer::Splicer;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-
-/// Bytes of a unit's text.
-pub type Place = std::ops::Range<usize>;
 
 /// The C of one cell or file. `code` has the same length and lines as the source's text.
 #[derive(Clone, Debug)]
@@ -58,7 +56,10 @@ impl Unit {
     ) -> Result<Unit> {
         let mut splicer = Splicer::new(find, State::new(defines));
         splicer.add(main)?;
-        let Splicer { text, runs, skipped, headers, state, .. } = splicer;
+        let Splicer { text, runs, skipped, headers, mut state, .. } = splicer;
+        // A program may also use these as numbers, outside any condition.
+        let versions = ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"];
+        state.asked.extend(versions.into_iter().filter(|it| text.contains(it)).map(str::to_owned));
         let (flat, defines) = (Source::new("", &text), defines.clone());
         Ok(Unit { flat, runs, skipped, defines, headers, asked: state.asked })
     }

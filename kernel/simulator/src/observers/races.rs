@@ -61,10 +61,10 @@ impl Shadow {
         let count = self.page_count();
         for plane in self.planes.iter_mut().filter(|plane| !plane.is_empty()) {
             for (at, page) in
-                std::mem::replace(plane, vec![None; count + 1]).into_iter().enumerate()
+                std::mem::replace(plane, vec![None; count]).into_iter().enumerate()
             {
                 let Some(page) = page else { continue };
-                for half in 0..2 {
+                for half in (0..2).filter(|half| 2 * at + half < count) {
                     plane[2 * at + half] = Some(Box::new(std::array::from_fn(|cell| {
                         page[(half * PAGE_CELLS + cell) / 2]
                     })));
@@ -197,7 +197,7 @@ impl Machine<'_> {
         }
         let (has_heard, work) = clock.signals.has_heard(lane, old);
         self.steps += 4 * work;
-        if has_heard {
+        if has_heard || old_kind == Kind::Atomic && self.has_seen((region, offset), lane, old) {
             return;
         }
         let (rival, group) = ((clock.group_at(old.time()), old.lane()), self.group.number);
@@ -218,6 +218,7 @@ impl Machine<'_> {
                         event: machine.event(step, group, lane),
                         kind,
                         is_signal: it.traits.is_signal,
+                        is_staged: it.traits.is_staged,
                         has_sequel: false,
                         ignores_group: it.traits.ignores_group,
                     }
