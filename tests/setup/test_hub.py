@@ -55,7 +55,8 @@ def test_caches_and_temporary_files_are_private(hub, learners):
             env = process.environ()
             assert Path(env["HOME"]) == learner.home
             assert is_private(Path(env["TMPDIR"]) / "file", learner.home)
-            assert not {"XDG_CACHE_HOME", "POCL_CACHE_DIR"} & env.keys()
+            assert Path(env.get("XDG_CACHE_HOME", learner.home)).is_relative_to(learner.home)
+            assert "POCL_CACHE_DIR" not in env
         written = [path for path in learner.home.rglob("*") if path.is_file()]
         assert any("pocl" in path.parts for path in written)
         assert [path for path in written if not is_private(path, learner.home)] == []

@@ -6,7 +6,7 @@ use std::io;
 use std::path::PathBuf;
 
 /// Any one of them may belong to root, after a run with `sudo`.
-const PARTS: [&str; 4] = ["pocl/kcache", "clbook/rust", "clbook/sycl", "clbook/trace"];
+const PARTS: [&str; 3] = ["pocl/kcache", "clbook/rust", "clbook/sycl"];
 
 /// Tells this process and its children where the cache is. PoCL offers no device without one, so a
 /// temporary folder stands in for one that cannot be written, for as long as the result is kept.

@@ -3,7 +3,7 @@
 use super::{Program, Programs, values_of};
 use crate::hardware::stopped;
 use crate::running::Running;
-use crate::{Bench, directives, folders, heavy};
+use crate::{Bench, folders, heavy};
 use clbook_device::{Code, Kernel, Stop};
 use clbook_diagnosis::{Known, Subject};
 use clbook_language::cell::first_line;
@@ -19,7 +19,15 @@ impl Bench {
         options: &[String],
         running: &mut Running,
     ) -> Result<Rc<Program>> {
-        let placed = |error: Diagnostic| error.or_at(first_line(&piece.source));
+        let placed = |error: Diagnostic| {
+            let error = error.or_at(first_line(&piece.source));
+            match error.code {
+                clbook_report::Code::Interrupted => {
+                    error.help("nothing is lost; run this cell again before launching its kernels")
+                }
+                _ => error,
+            }
+        };
         let program = self.read(piece, options, None, running).map_err(|error| {
             self.programs.mark_unread(&piece.source);
             placed(error)
@@ -116,9 +124,10 @@ impl Bench {
         };
         let headers: Vec<String> = self.programs.headers.keys().cloned().collect();
         let options = program.code.options.clone();
+        let directives = self.directives.clone();
         let (found, build) = heavy::run(running, move || {
             let headers = headers.iter().map(String::as_str).collect();
-            let known = Known { headers, directives: &directives::names(), options: &options };
+            let known = Known { headers, directives: &directives, options: &options };
             Ok((subject.diagnose(&build, &known), build))
         })?;
         program.standard.set(build.standard);

@@ -1,9 +1,9 @@
 //! The macros that a device's compiler defines. Only it knows them, so it is asked.
 
-use crate::folders;
-use crate::hardware::{Hardware, stopped};
+use crate::hardware::Hardware;
+use crate::probe::Probe;
 use crate::running::Running;
-use clbook_device::{Binding, Code, Job, Memory, Purpose, Stop};
+use clbook_device::Code;
 use clbook_report::Result;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -56,7 +56,7 @@ fn ask(
         let body = if is_operator { "1" } else { name };
         format!("#ifdef {name}\n\"{name}=\" CLBOOK_BODY({body}) \"\\n\"\n#endif\n")
     };
-    let zeros = vec![0; names.iter().map(|name| name.len() + BYTES_PER_MACRO).sum()];
+    let answer_bytes = names.iter().map(|name| name.len() + BYTES_PER_MACRO).sum();
     let text = format!(
         "#define CLBOOK_TEXT(x) #x\n#define CLBOOK_BODY(x) CLBOOK_TEXT(x)\n\
          constant char clbook_text[] = \"\"\n{};\n\
@@ -64,27 +64,11 @@ fn ask(
          for (uint clbook_i = 0; clbook_i < sizeof clbook_text && clbook_i < {}; clbook_i++)\n\
          clbook_out[clbook_i] = clbook_text[clbook_i];\n}}\n",
         names.iter().map(line).collect::<String>(),
-        zeros.len(),
+        answer_bytes,
     );
-    let job = Job {
-        code: Code { text, options: options.to_owned() },
-        kernel: "clbook_macros".to_owned(),
-        arguments: vec![Binding::Memory(0)],
-        memories: vec![Memory::plain(&zeros)],
-        global: vec![1],
-        local: None,
-        purpose: Purpose::Run,
-        tally: None,
-    };
-    let (device, client) = hardware.device(running)?;
-    folders::ensure_cache_for(device)?;
-    match client.run(job, &mut || !running.interrupt.is_raised()) {
-        Ok(outcome) => {
-            let bytes = outcome.contents.into_iter().flatten().next().unwrap_or_default();
-            Ok(String::from_utf8_lossy(&bytes).into_owned())
-        }
-        // The options are at fault, which the program's own build will say.
-        Err(Stop::Refused(failure)) if failure.call == "clBuildProgram" => Ok(String::new()),
-        Err(stop) => Err(stopped(stop, "the build")),
-    }
+    let code = Code { text, options: options.to_owned() };
+    let probe = Probe { code, kernel: "clbook_macros", answer_bytes, purpose: "the build" };
+    // With no answer the options are at fault, which the program's own build will say.
+    let answer = probe.run(hardware, running)?.unwrap_or_default();
+    Ok(String::from_utf8_lossy(&answer).into_owned())
 }

@@ -2,8 +2,11 @@
 
 use super::{Program, Programs};
 use clbook_language::lexer::{self, Kind, Token};
+use clbook_language::limits::CELL_BYTES;
 use clbook_report::{Code, Diagnostic, Source, Span};
 use std::sync::Arc;
+
+const MOST_WORDS_OF_A_HEAD: usize = 1000;
 
 pub enum Stale {
     /// Its name in a cell that failed.
@@ -44,7 +47,8 @@ impl Programs {
         let is_code = |it: &Token| {
             is_magic || it.kind != Kind::String || it.text.len() > 1 && it.text.ends_with('"')
         };
-        let tokens: Vec<Token> = lexer::tokens(&source.text).take_while(is_code).collect();
+        let text = &source.text[..source.text.floor_char_boundary(CELL_BYTES)];
+        let tokens: Vec<Token> = lexer::tokens(text).take_while(is_code).collect();
         let texts: Vec<&str> = tokens.iter().map(|token| token.text).collect();
         self.mark(&texts, |index| Span::new(source, tokens[index].range()));
     }
@@ -90,7 +94,8 @@ fn definitions(words: &[&str], is_known: impl Fn(&str) -> bool) -> Vec<usize> {
             false => matches!(before, [first, "void"] if is_qualifier(first)),
         };
         let is_prototype = || {
-            let end = after.iter().position(|word| matches!(*word, ";" | "{"));
+            let end =
+                after.iter().take(MOST_WORDS_OF_A_HEAD).position(|word| matches!(*word, ";" | "{"));
             end.is_some_and(|end| after[..=end].ends_with(&[")", ";"]))
                 && after[..end.unwrap_or(0)].iter().filter(|word| **word == "(").count() == 1
         };
