@@ -2,9 +2,12 @@
 
 mod advice;
 mod built_ins;
+mod commas;
 mod keywords;
+mod lacking;
 pub mod log;
 mod slips;
+mod warnings;
 
 use crate::{Known, Subject, driver_error};
 use clbook_device::Build;
@@ -33,24 +36,32 @@ fn complaints(build: &Build) -> Vec<Entry> {
 pub fn slip(subject: &Subject, build: &Build, known: &Known) -> Option<Diagnostic> {
     let errors = complaints(build);
     let directive = errors.first().and_then(|first| stray_directive(subject, first, known));
-    directive.or_else(|| slips::find(subject, &errors))
+    let lacking = |first: &Entry| lacking::refused(subject, first, &place(subject, first), known);
+    directive.or_else(|| {
+        slips::find(subject, &errors).filter(|_| errors.first().and_then(lacking).is_none())
+    })
 }
 
 pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnostic> {
     let mut found: Vec<Diagnostic> = Vec::new();
     for entry in &complaints(build) {
         let diagnostic = translate(subject, entry, known);
+        let is_lacking = diagnostic.code == Code::Unsupported;
         if !found.iter().any(|earlier| follows(earlier, &diagnostic, entry)) {
             found.push(diagnostic);
         }
-        // After a slip in the grammar, the compiler is guessing.
-        if found.len() == MOST_SHOWN || (entry.severity == Severity::Error && entry.is_syntax()) {
+        // After a slip in the grammar or a feature that it lacks, the compiler is guessing.
+        if found.len() == MOST_SHOWN
+            || is_lacking
+            || (entry.severity == Severity::Error && entry.is_syntax())
+        {
             break;
         }
     }
     if let (Err(failure), []) = (&build.kernels, found.as_slice()) {
-        let known_cause =
-            unlinked(subject, &build.log).or_else(|| too_much_local(subject, &build.log));
+        let known_cause = lacking::unlinked(subject, &build.log, known)
+            .or_else(|| unlinked(subject, &build.log))
+            .or_else(|| too_much_local(subject, &build.log));
         found.push(known_cause.unwrap_or_else(|| {
             let mut diagnostic = driver_error::explain(failure);
             if failure.name().ends_with("OPTIONS") || build.log.contains("command line argument") {
@@ -73,13 +84,21 @@ fn translate(subject: &Subject, entry: &Entry, known: &Known) -> Diagnostic {
         return directive;
     }
     let (at, is_error) = (place(subject, entry), entry.severity == Severity::Error);
+    if is_error
+        && entry.is_in_program()
+        && let Some(lack) = lacking::refused(subject, entry, &at, known)
+    {
+        return lack;
+    }
     if is_error && let Some(clash) = built_ins::clash(subject, entry, &at) {
         return clash;
     }
     let code = if is_error { Code::CompileError } else { Code::CompileWarning };
     let span = entry.is_in_program().then(|| subject.span(&at));
     let plain = Diagnostic::new(entry.severity, code, &entry.message).at(span);
-    advice::improve(plain, subject, entry, known)
+    let cured =
+        entry.is_in_program().then(|| warnings::cure(&plain, subject, entry, &at)).flatten();
+    cured.unwrap_or_else(|| advice::improve(plain, subject, entry, known))
 }
 
 /// An error at the end of the text belongs to the last of the C, not to the directives below it.

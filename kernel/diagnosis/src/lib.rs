@@ -81,22 +81,14 @@ impl Subject {
         if failed {
             // The model of a broken program is partial: trust it only where the compiler agrees.
             found.retain(|ours| {
-                ours.is_error() && compiled.iter().any(|theirs| same_line(ours, theirs))
+                ours.is_error() && compiled.iter().any(|theirs| ours.marks_line_of(theirs))
             });
         }
         compiled.retain(|theirs| {
-            !found.iter().any(|ours| same_line(ours, theirs) && ours.severity <= theirs.severity)
+            !found.iter().any(|ours| ours.marks_line_of(theirs) && ours.severity <= theirs.severity)
         });
         found.extend(compiled);
         found.sort_by_key(|diagnostic| diagnostic.line());
         found
     }
-}
-
-fn same_line(ours: &Diagnostic, theirs: &Diagnostic) -> bool {
-    let mut marked = ours.span.iter().chain(ours.related.iter().map(|(span, _)| span));
-    theirs
-        .span
-        .as_ref()
-        .is_some_and(|at| marked.any(|span| span.source == at.source && span.line() == at.line()))
 }

@@ -2,18 +2,21 @@
 
 mod initializers;
 mod parameters;
+pub mod pointer_size;
 mod printf;
 mod private_memory;
 mod recursion;
 
+pub use parameters::pointer_cure;
 pub use private_memory::overflow;
 
 use crate::Subject;
 use clbook_report::Diagnostic;
 
-pub const ALL: [fn(&Subject) -> Vec<Diagnostic>; 5] = [
+pub const ALL: [fn(&Subject) -> Vec<Diagnostic>; 6] = [
     initializers::check,
     parameters::check,
+    pointer_size::check,
     printf::check,
     private_memory::check,
     recursion::check,

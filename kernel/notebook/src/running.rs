@@ -15,6 +15,8 @@ pub struct Running<'a> {
     /// Rewrites what is reported for the language of the code that asked.
     pub spelling: Option<fn(Diagnostic) -> Diagnostic>,
     diagnostics: Vec<Diagnostic>,
+    /// Warnings that wait for the cell's end, since a launch may find the same mistake.
+    held: Vec<Diagnostic>,
     /// For stdout and stderr. A character may be split between two reads.
     decoders: [Decoder; 2],
     room: usize,
@@ -31,6 +33,7 @@ impl<'a> Running<'a> {
             interrupt,
             spelling: None,
             diagnostics: Vec::new(),
+            held: Vec::new(),
             decoders: [(); 2].map(|()| UTF_8.new_decoder_without_bom_handling()),
             room: MOST_TEXT,
             bytes_left_out: 0,
@@ -98,6 +101,9 @@ impl<'a> Running<'a> {
 
     /// Shows a warning or a note now. An error is shown when the cell ends, and does not stop it.
     pub fn report(&mut self, diagnostic: Diagnostic) {
+        if diagnostic.foretells.is_some() {
+            return self.held.push(diagnostic);
+        }
         let diagnostic = self.spelling.unwrap_or(std::convert::identity)(diagnostic);
         let same = |known: &Diagnostic| {
             (known.code, &known.message, &known.span)
@@ -130,6 +136,16 @@ impl<'a> Running<'a> {
         self.decode(Stream::Stdout, &[], true);
         self.decode(Stream::Stderr, &[], true);
         self.status(None);
+        for mut warning in std::mem::take(&mut self.held) {
+            let code = warning.foretells.take();
+            if !self
+                .diagnostics
+                .iter()
+                .any(|it| Some(it.code) == code && it.marks_line_of(&warning))
+            {
+                self.report(warning);
+            }
+        }
         if self.bytes_left_out > 0 {
             let (lines, bytes) = (
                 words::count(self.lines_left_out, "more line"),

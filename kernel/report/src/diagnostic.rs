@@ -28,6 +28,8 @@ pub struct Details {
     pub label: String,
     pub related: Vec<(Span, String)>,
     pub notes: Vec<String>,
+    /// For a warning: the code under which the checker tells the same mistake, with more to say.
+    pub foretells: Option<Code>,
 }
 
 impl Deref for Diagnostic {
@@ -55,6 +57,7 @@ impl Diagnostic {
             label: String::new(),
             related: Vec::new(),
             notes: Vec::new(),
+            foretells: None,
         }))
     }
 
@@ -122,6 +125,19 @@ impl Diagnostic {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = help.into();
         self
+    }
+
+    pub fn foretelling(mut self, code: Code) -> Self {
+        self.foretells = Some(code).filter(|_| !self.is_error());
+        self
+    }
+
+    /// Whether one of its marks is on the line where `other` is.
+    pub fn marks_line_of(&self, other: &Diagnostic) -> bool {
+        let mut marked = self.span.iter().chain(self.related.iter().map(|(span, _)| span));
+        other.span.as_ref().is_some_and(|at| {
+            marked.any(|span| span.source == at.source && span.line() == at.line())
+        })
     }
 
     pub fn is_error(&self) -> bool {

@@ -7,7 +7,7 @@ use clbook_report::{Code, Diagnostic, words};
 use clbook_source::{CType, Place, Space};
 
 /// Part of the compiler's message, the code to give it if not the usual one, and the help.
-const ADVICE: [(&str, Option<Code>, &str); 28] = [
+const ADVICE: [(&str, Option<Code>, &str); 31] = [
     (
         "variable cannot have an initializer",
         Some(Code::LocalInitializer),
@@ -121,11 +121,19 @@ const ADVICE: [(&str, Option<Code>, &str); 28] = [
         None,
         "a variable hides any function of its name, a built-in too: rename the variable, or put an operator before the `(`",
     ),
+    (
+        "too few elements in vector",
+        None,
+        "give one value for each lane, or a single value for them all",
+    ),
+    ("requires cl_khr_fp16", None, HALVES),
+    ("half' is not allowed", None, HALVES),
     ("array subscript is not an integer", None, "convert the index first: `a[(int)x]`"),
     ("result unused", None, "this computes a value and drops it: did you mean `=` and not `==`?"),
     ("as a condition without parentheses", None, "`=` assigns; to compare, write `==`"),
 ];
 
+const HALVES: &str = "`half` is for storage only: compute in `float`, and use `vload_half(i, p)` and `vstore_half(x, i, p)`";
 const COMMON_NAMES: &str = "get_global_id get_local_id get_group_id get_global_size get_local_size get_num_groups \
     barrier printf return atomic_add atomic_inc atomic_max atomic_min CLK_LOCAL_MEM_FENCE CLK_GLOBAL_MEM_FENCE";
 const DECLARING: &str = "kernel __kernel global __global local __local constant void const size_t";
@@ -150,6 +158,11 @@ pub fn improve(
         let help =
             Diagnostic::unknown("header", name, known.headers.iter().copied(), &all).help.clone();
         diagnostic.help(help)
+    } else if says("unexpected type name")
+        && matches!(CType::builtin(name), Some(CType::Vector(..)))
+    {
+        diagnostic
+            .help(format!("a vector's type goes in parentheses before its values: `({name})(…)`"))
     } else if says("is ambiguous") || says("no matching function") {
         overload(diagnostic, subject, name, &at)
     } else if says("undeclared") || says("unknown type name") || says("implicit declaration") {
@@ -161,9 +174,10 @@ pub fn improve(
     } else if entry.is_syntax() {
         diagnostic.help("look just before the mark for a missing `;`, bracket or operator; OpenCL C is C, without C++'s features")
     } else {
-        diagnostic.help(
-            "this is the device compiler's own message; `%help compile-error` has the usual causes",
-        )
+        let code = diagnostic.code;
+        diagnostic.help(format!(
+            "this is the device compiler's own message; `%help {code}` has the usual causes"
+        ))
     }
 }
 
