@@ -13,10 +13,9 @@ pub fn is_program(file: &str) -> bool {
 const ALWAYS: &str = "-cc1 -triple spir64 -x cl -finclude-default-header -fdeclare-opencl-builtins -O0 -fgnu89-inline \
     -debug-info-kind=limited -dwarf-version=4 -fno-caret-diagnostics -ferror-limit 20 -disable-free -emit-llvm-bc -o - -";
 
-/// llvm-spirv crashes on a barrier's flags that are not constant, or loses them. The simulator knows
-/// this function by its name.
-const BARRIER: &str =
-    "void clbook_barrier(uint flags);\n#define barrier(flags) clbook_barrier(flags)\n";
+/// Ways around what llvm-spirv cannot translate.
+const BARRIERS: &str = include_str!("detours/barriers.cl");
+const EXCHANGES: &str = include_str!("detours/exchanges.cl");
 
 /// A kernel that is not the program's. llvm-spirv 15 crashes on a kernel's sampler parameter if it
 /// met the type anywhere else first, as in a function above the kernel.
@@ -58,7 +57,10 @@ impl Source {
         arguments.extend((version == 15).then(|| "-no-opaque-pointers".to_owned()));
         // Otherwise a `float3` is read and written as four.
         arguments.extend((version < 20).then(|| "-fpreserve-vec3-type".to_owned()));
-        let (mut prelude, mut named) = (BARRIER.to_owned(), None);
+        let (mut prelude, mut named) = (BARRIERS.to_owned(), None);
+        if version < 19 && ["atomic_float", "atomic_double"].iter().any(|it| self.text.contains(it)) {
+            prelude += EXCHANGES;
+        }
         if version == 15 && self.text.contains("sampler_t") {
             prelude += &format!("kernel void {FIRST_KERNEL}(sampler_t sampler) {{}}\n");
         }

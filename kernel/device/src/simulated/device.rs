@@ -4,7 +4,7 @@ use super::modules::Modules;
 use crate::{
     Build, ClFailure, Code, DeviceInfo, DeviceKind, Job, Kernel, Outcome, Parameter, Purpose,
 };
-use clbook_front_end::{Dialect, Failure, Pair, Source};
+use clbook_front_end::{Dialect, FIRST_KERNEL, Failure, Pair, Source};
 use clbook_simulator::{Ending, Launch, Limits, Signature, Space, simulate};
 use opencl3::error_codes::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_OUT_OF_RESOURCES,
@@ -77,7 +77,8 @@ pub fn build(modules: &mut Modules, code: &Code) -> Build {
             .any(|it| code.options.contains(it))
             && !code.options.contains("-cl-uniform-work-group-size"),
     };
-    let kernels = Ok(signatures.into_iter().map(kernel).collect());
+    let kernels =
+        Ok(signatures.into_iter().filter(|it| it.name != FIRST_KERNEL).map(kernel).collect());
     Build { log: entry.log.clone(), kernels, standard }
 }
 
