@@ -29,7 +29,7 @@ def test_rounding_beside_larger_values_still_passes(kernel):
 
 @pytest.mark.parametrize("index", [-5000, -1, 4])
 def test_a_write_beside_a_buffer_is_caught_unchecked(new_kernel, index):
-    kernel = new_kernel(env={"CLBOOK_OCLGRIND": "off"})
+    kernel = new_kernel(env={"CLBOOK_CHECKER": "off"})
     kernel.ok("""%%opencl
 kernel void poke(global const int *in, global int *out, int at) { out[at] = 777; }
 %buffer int in[8192] = iota

@@ -1,5 +1,7 @@
 """The checker's budget and failures never cost a result, and never pass in silence."""
 
+import re
+
 import pytest
 
 pytestmark = pytest.mark.device
@@ -13,17 +15,113 @@ kernel void slow(global uint *a, int steps) {
 %buffer uint a[1]
 """
 
+# Only the work-item `odd` makes a mistake, and that is one which no device notices.
+MANY = """%%opencl
+kernel void many(global uint *a, int odd) {
+    uint i = get_global_id(0), x = i;
+    for (int s = 0; s < 4000; s++) x = x * 3 + 1;
+    a[i] = x + (i == odd ? a[get_global_size(0)] & 0 : 0);
+}
+%buffer uint a[262144]
+"""
+
+
+def groups_checked(cell):
+    note = cell.diagnostic("not-checked")
+    assert "check=on" in note.help
+    counts = re.search(r"([\d,]+) of ([\d,]+) work-groups", note.message)
+    return [int(count.replace(",", "")) for count in counts.groups()]
+
 
 def test_a_long_launch_gets_a_note_and_its_result(kernel):
     cell = kernel.ok(SLOW + "%launch slow(a, 50000000) global=1\n%expect a == {1}")
     assert [(d.severity, d.code) for d in cell.diagnostics] == [("note", "not-checked")]
 
 
-def test_check_on_finds_what_lies_beyond_the_budget(kernel):
-    kernel.ok(SLOW)
-    launch = "%launch slow(a, 600000) global=2"
-    assert "not-checked" in kernel.run(launch).codes
-    assert kernel.fails(f"{launch} check=on", "out-of-bounds").line == 5
+def test_a_large_launch_is_sampled_alike_each_time_and_the_note_counts_the_groups(kernel):
+    kernel.ok(MANY)
+    first, second = (kernel.ok("%launch many(a, -1) global=262144 local=256") for _ in range(2))
+    checked, groups = groups_checked(first)
+    assert (2 < checked < groups, groups) == (True, 1024)
+    assert groups_checked(second) == [checked, groups]
+
+
+@pytest.mark.parametrize("odd", [0, 131072, 262143])
+def test_a_sample_holds_both_ends_and_the_middle(kernel, odd):
+    launch = f"%launch many(a, {odd}) global=262144 local=256"
+    assert kernel.fails(MANY + launch, "out-of-bounds").line == 5
+
+
+def test_check_on_finds_what_a_sample_leaves_out(kernel):
+    launch = f"%launch many(a, {1019 * 256}) global=262144 local=256"
+    assert kernel.ok(MANY + launch).codes == ["not-checked"]
+    cell = kernel.run(f"{launch} check=on")
+    assert [(d.code, d.line) for d in cell.diagnostics] == [("out-of-bounds", 5)]
+
+
+def test_a_cells_launches_share_a_budget_and_the_next_cell_has_its_own(kernel):
+    kernel.ok(MANY)
+    launch = "%launch many(a, -1) global=8192 local=256\n"
+    assert kernel.ok(launch).diagnostics == []
+    notes = kernel.ok(launch * 30).diagnostics
+    assert {note.code for note in notes} == {"not-checked"}
+    assert notes[0].line > 1
+    assert kernel.ok(launch).diagnostics == []
+
+
+def test_a_new_kernel_is_checked_though_the_cells_budget_is_spent(kernel):
+    kernel.ok("%%opencl\nkernel void late(global uint *a) { a[0] = a[262144]; }")
+    launches = "%launch many(a, -1) global=262144 local=256\n" * 4
+    assert kernel.fails(f"{MANY}{launches}%launch late(a) global=1", "out-of-bounds").line == 2
+
+
+def test_a_stray_read_at_the_end_of_a_huge_buffer_is_found(new_kernel):
+    cell = new_kernel().run("""%%opencl
+kernel void shift(global const int *in, global int *out) {
+    size_t i = get_global_id(0);
+    out[i] = in[i + 1];
+}
+%buffer int in[50331648]
+%buffer int out[50331648]
+%launch shift(in, out) global=50331648""")
+    assert cell.diagnostic("out-of-bounds").line == 4
+    assert groups_checked(cell)[1] == 196608
+
+
+def test_a_small_launch_on_a_huge_buffer_is_checked_whole(new_kernel):
+    cell = new_kernel().ok("""%%opencl
+kernel void mark(global int *a) { a[get_global_id(0) << 20] = 7; }
+%buffer int a[67108864]
+%launch mark(a) global=64""")
+    assert cell.diagnostics == []
+
+
+@pytest.mark.parametrize("options", ["", "-cl-std=CL1.2", "-cl-std=CL3.0", "-cl-fast-relaxed-math"])
+def test_the_checker_reads_a_program_as_the_device_does(kernel, options):
+    """A clean check compares its results with the device's, and any difference is a diagnostic."""
+    cell = kernel.ok(f"""%%opencl {options} -D GIVEN=5
+kernel void k(global int *a) {{
+    a[0] = __OPENCL_C_VERSION__;
+    a[1] = __OPENCL_VERSION__ + GIVEN;
+#if __OPENCL_C_VERSION__ >= 200
+    a[2] = 1;
+#endif
+#ifdef __IMAGE_SUPPORT__
+    a[3] = 1;
+#endif
+#ifdef cl_khr_fp16
+    a[4] = 1;
+#endif
+#if defined(cl_khr_subgroups) || defined(__SPIR__)
+    a[5] = 1;
+#endif
+#ifdef __FAST_RELAXED_MATH__
+    a[6] = 1;
+#endif
+}}
+%buffer int a[7]
+%launch k(a) global=1""")
+    assert cell.diagnostics == []
 
 
 def test_findings_before_the_budget_ends_are_told(kernel):
@@ -49,8 +147,8 @@ kernel void k(global int *a) { __asm__ volatile(""); a[0] = 7; }
 
 def test_an_endless_launch_says_how_to_stop_it(kernel):
     request = kernel.submit(
-        "%%opencl\nkernel void k(volatile global int *a) { while (a[0] == 0) {} }\n"
-        "%buffer int a[1]\n%launch k(a) global=1",
+        "%%opencl\nkernel void k(volatile global uint *a) { while (a[0] == 0) a[1] ^= a[2]++ & 1; }\n"
+        "%buffer uint a[3]\n%launch k(a) global=1",
         stop_on_error=False,
     )
     notice = kernel.wait_for(request, lambda message: message["msg_type"] == "display_data")
@@ -69,8 +167,8 @@ kernel void k(global int *a) { a[get_global_id(0)] = 41; }
     assert "41  41" in cell.text
 
 
-def test_an_unset_value_that_cannot_be_traced_still_gets_a_line(kernel):
-    cell = kernel.ok("""%%opencl
+def test_an_unset_value_is_followed_through_a_short_circuit(kernel):
+    cell = kernel.run("""%%opencl
 kernel void k(global int *a) {
     int x;
     *a && (x = 1);
@@ -78,9 +176,8 @@ kernel void k(global int *a) {
 }
 %buffer int a[1]
 %launch k(a) global=1""")
-    assert [(d.severity, d.code, d.line) for d in cell.diagnostics] == [
-        ("note", "uninitialized-read", 5)
-    ]
+    assert [(d.severity, d.code) for d in cell.diagnostics] == [("error", "uninitialized-read")]
+    assert {3, 5} <= {cell.diagnostics[0].line, *cell.diagnostics[0].related_lines}
 
 
 def test_a_worker_is_replaced_after_a_stray_write_that_another_fault_hides(kernel):

@@ -147,7 +147,7 @@ kernel void k(global int *a) { a[get_global_id(1) * 1024 + get_global_id(0)] = 1
 def test_an_endless_kernel_is_refused_or_interrupted(kernel):
     kernel.ok("""%%opencl
 kernel void busy(global int *a) { while (a[0] == 0) a[1]++; }
-kernel void idle(int n) { while (n) {} }
+kernel void idle(int n) { for (ulong i = n; i; i++) {} }
 %buffer int a[2]""")
     kernel.fails("%trace busy(a) global=1", "limit-exceeded")
     request = kernel.submit("%trace idle(1) global=1", stop_on_error=False)
@@ -156,11 +156,17 @@ kernel void idle(int n) { while (n) {} }
     assert kernel.finish(request).ename == "interrupted"
 
 
-@pytest.mark.parametrize(
-    ("variable", "cause"), [("PATH", "c++"), ("CLBOOK_OCLGRIND", "Oclgrind is")]
-)
-def test_without_the_plug_in_the_cell_says_what_to_install(new_kernel, tmp_path, variable, cause):
-    kernel = new_kernel(env={"XDG_CACHE_HOME": str(tmp_path), variable: str(tmp_path)})
-    cell = kernel.run(REDUCTION)
-    assert (cell.ename, cause in cell.traceback) == ("no-trace", True), cell.traceback
-    assert "apt-get install" in cell.diagnostic("no-trace").help
+def test_a_line_in_a_header_or_another_cell_is_named_with_its_home(kernel):
+    kernel.ok("%%opencl --header put.h\n\nvoid put(global int *a, int i) { a[i] = 1; }")
+    program = kernel.ok("""%%opencl
+#include "put.h"
+kernel void k(global int *a) {
+    put(a, 4);
+
+    a[5] = 2;
+}
+%buffer int a[4]""")
+    count = program.reply["content"]["execution_count"]
+    text = kernel.ok("%trace k(a) global=1").text
+    assert "writes a[4] at line 3 of put.h" in text
+    assert f"writes a[5] at line 6 of cell [{count}]" in text

@@ -1,5 +1,6 @@
 """What tests/on-device adds to the other files' tests: the right device, and the course on it."""
 
+import os
 import re
 import subprocess
 
@@ -25,9 +26,12 @@ def test_the_chosen_device_is_there_and_so_is_the_checker(kernel):
     assert cell.diagnostics == []
 
 
+@pytest.mark.parametrize("env", [{}, {"CLBOOK_DEVICE": "simulator"}], ids=["driver", "simulator"])
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
-def test_a_lessons_opencl_cells_are_proved(lesson, tmp_path):
+def test_a_lessons_opencl_cells_are_proved(lesson, env, tmp_path):
     (tmp_path / lesson.name).write_text(re.sub(RUST_CELL, "", lesson.read_text()))
     command = [BINARY, "lessons", "check", tmp_path]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)
+    done = subprocess.run(
+        command, env=os.environ | env, capture_output=True, text=True, timeout=TIMEOUT
+    )
     assert done.returncode == 0, done.stderr

@@ -34,9 +34,9 @@ def both(question, code):
 
 # In place of an error: the test has no mark until the teacher gives one.
 TEACHER = "teacher"
-UNCHECKABLE = "if (__builtin_bitreverse32(i) != 1)"
+UNCHECKABLE = '__asm__ volatile("");'
 # The device skips this loop, and the checker, which does not optimise, never gets to its end.
-SLOW_TO_CHECK = "for (long k = 0; k < 1L << 50; k++);"
+SLOW_TO_CHECK = "for (long k = 0; k < 1L << 50; k++) {}"
 
 # Each learner's answers where they differ from RIGHT, and the error of each test that they fail.
 CLASS = {
@@ -209,6 +209,6 @@ def test_the_racy_answer_had_the_right_values(course):
 def test_nobody_is_graded_without_the_checker(course, tmp_path):
     other = Course(shutil.copytree(course.root, tmp_path / "course"))
     shutil.rmtree(other.root / "autograded")
-    log = other.nbgrader("autograde", ASSIGNMENT, "--student=racy", status=1, CLBOOK_OCLGRIND="off")
+    log = other.nbgrader("autograde", ASSIGNMENT, "--student=racy", status=1, CLBOOK_CHECKER="off")
     assert "clbook cannot find races here" in log
     assert not list(other.root.glob("autograded/**/*.ipynb"))

@@ -101,8 +101,10 @@ kernel void add{number}(global int *a, int round) {{
         disturb = self.chance.choice([self.kill_workers, self.kernel.interrupt])
         cell = self.during(self.definition(number, step), 0.05, disturb)
         assert cell.ename in (None, "device-crash", "interrupted"), cell
-        if cell.status == "ok":
-            self.steps[number] = step
+        if cell.status != "ok":
+            self.kernel.fails(self.launch(number), "stale-kernel")
+            self.kernel.ok(self.definition(number, step))
+        self.steps[number] = step
 
     def read_back(self):
         values = ", ".join(map(str, self.values))
@@ -110,11 +112,19 @@ kernel void add{number}(global int *a, int round) {{
         assert cell.stdout == ""
         assert self.kernel.unread() == []
 
+    def is_ready(self):
+        with suppress(psutil.NoSuchProcess):
+            waiting = [it for worker in self.kernel.workers() for it in worker.children()]
+            names = [it.name()[:5] for it in waiting if it.status() == psutil.STATUS_SLEEPING]
+            return {"clang", "llvm-"} <= set(names)
+        return False
+
     def footprint(self, temp):
         """Taken with every kernel built and launched, so that the workers are at their fullest."""
         for number in range(KERNELS):
             self.launched(number, self.kernel.ok(self.launch(number)))
         self.read_back()
+        wait_until(self.is_ready, "the next clang and llvm-spirv to start")
         processes = self.kernel.processes()
         counts = {
             "processes": len(processes),

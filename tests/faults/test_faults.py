@@ -43,7 +43,7 @@ def test_two_million_lines_are_shown_or_counted(kernel):
 
 def test_an_interrupt_ends_a_build_that_never_would(kernel, tmp_path):
     os.mkfifo(tmp_path / "never.h")
-    code = f'%%opencl\n#include "{tmp_path}/never.h"\nkernel void twice() {{}}'
+    code = f'%%opencl\n#include "{tmp_path}/never.h"\nkernel void other() {{}}'
     msg_id = kernel.submit(code, stop_on_error=False)
     # This returns once the compiler has opened the header, for whose text it then waits.
     with (tmp_path / "never.h").open("w"):
@@ -146,11 +146,11 @@ ABSURD = {
     "%launch k(local(999999999999)) global=1",
     "launch": "%launch twice(data) global=4294967296x4294967296x4294967296",
     "braces in values": f"%buffer int data[1] = {BRACES}",
-    "braces in a kernel": f"%%opencl\nkernel void twice() {BRACES}",
+    "braces in a kernel": f"%%opencl\nkernel void other() {BRACES}",
     "braces in a header": f"%%opencl --header deep.h\nvoid f() {BRACES}",
     "braces in Rust": BRACES,
     "braces in SYCL": f"%%sycl\nint main() {BRACES}",
-    "macros": f"%%opencl\n{DOUBLINGS}kernel void twice() {{ M60 }}",
+    "macros": f"%%opencl\n{DOUBLINGS}kernel void other() {{ M60 }}",
     "quoting macros": "%%opencl\n#define S(x) #x\n#define T(x) S(x)\n"
     + "T(" * 40
     + '""'

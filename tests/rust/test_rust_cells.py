@@ -200,3 +200,18 @@ def test_a_rust_crash_keeps_kernels_and_buffers_and_names_the_lost_variables(ker
 def test_an_enormous_value_is_cut_short(kernel):
     cell = kernel.ok("vec![7u8; 2_000_000]")
     assert (len(cell.result), cell.codes) == (2_500_001, ["output-limit"])
+
+
+def test_the_launches_of_a_loop_share_the_checkers_budget_and_one_note(kernel):
+    kernel.ok("""%%opencl
+kernel void churn(global uint *a) {
+    uint x = 1;
+    for (int s = 0; s < 2000; s++) x = x * 3 + 1;
+    a[get_global_id(0)] += x & 1;
+}
+%buffer uint counts[4096]""")
+    loop = """let counts = cl::get::<u32>("counts")?;
+for _ in 0..ROUNDS { cl::launch("churn").global(4096).arg(&counts).run()?; }"""
+    assert kernel.ok(loop.replace("ROUNDS", "2")).diagnostics == []
+    assert kernel.ok(loop.replace("ROUNDS", "200")).codes == ["not-checked"]
+    kernel.ok("%expect counts == fill(202)")

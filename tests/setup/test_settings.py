@@ -3,8 +3,8 @@
 import pytest
 
 LOOP = """%%opencl
-kernel void spin(volatile global int *a) { a[1] = 9; while (a[0] == 0) {} }
-kernel void idle(int n) { while (n) {} }
+kernel void spin(volatile global int *a) { for (ulong n = 1; n; n++) a[1] = 9; }
+kernel void idle(int n) { for (ulong i = n; i; i++) {} }
 %buffer int a[2] = {0, 5}"""
 
 
@@ -34,10 +34,10 @@ def test_a_long_launch_is_stopped_and_nothing_is_lost(new_kernel, line):
 def test_a_limit_that_only_the_checker_reaches_keeps_the_result(new_kernel):
     kernel = new_kernel(env={"CLBOOK_LAUNCH_SECONDS": "10"})
     cell = kernel.ok("""%%opencl
-kernel void count(global int *a) { for (int n = 0; n < 1000000000; n++) *a += 1; }
+kernel void count(global int *a) { for (long n = 0; n < 1L << 50; n++) {} *a = 7; }
 %buffer int a[1]
 %launch count(a) global=1 check=on
-%expect a == {1000000000}""")
+%expect a == {7}""")
     assert cell.codes == ["not-checked"]
 
 

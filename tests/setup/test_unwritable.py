@@ -80,13 +80,17 @@ def test_any_part_of_the_cache_may_be_blocked(new_kernel, tmp_path, part):
 
 @pytest.mark.parametrize("names", [["POCL_CACHE_DIR"], ["XDG_CACHE_HOME", "TMPDIR"]])
 def test_a_folder_that_pocl_must_have_is_named_and_the_cure_works(new_kernel, blocked, names):
-    kernel = new_kernel(env=dict.fromkeys(names, str(blocked)))
-    error = kernel.fails(HELLO, "no-device")
-    assert str(blocked) in error.message
-    assert names[0] in error.help
-    assert "install" not in error.help
+    env = dict.fromkeys(names, str(blocked))
+    without_simulator = new_kernel(env=env | {"CLBOOK_CHECKER": "off"})
+    note = new_kernel(env=env).ok(HELLO).diagnostic("no-device")
+    for diagnostic in (note, without_simulator.fails(HELLO, "no-device")):
+        assert str(blocked) in diagnostic.message
+        assert names[0] in diagnostic.help
+        assert "install" not in diagnostic.help
+    assert "restart the kernel" in note.help
     blocked.parent.unlink()
-    assert sorted(kernel.ok(HELLO).stdout.splitlines()) == HELLO_LINES
+    assert sorted(without_simulator.ok(HELLO).stdout.splitlines()) == HELLO_LINES
+    assert new_kernel(env=env).ok(HELLO).diagnostics == []
 
 
 def test_a_cache_that_is_blocked_later_is_named(new_kernel, tmp_path):

@@ -275,11 +275,11 @@ class Kernel:
         return [root, *root.children(recursive=True)]
 
     def workers(self) -> list[psutil.Process]:
-        """The processes that hold a driver or the checker."""
+        """The processes that hold a driver or the simulator."""
         found = []
         for process in self.processes()[1:]:
             with suppress(psutil.NoSuchProcess):
-                if process.cmdline()[1:] == ["worker"]:
+                if process.cmdline()[1:] in (["worker"], ["simulator"]):
                     found.append(process)
         return found
 

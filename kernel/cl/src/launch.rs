@@ -32,7 +32,7 @@ impl Launch {
         Launch { local: size.spell(), ..self }
     }
 
-    /// `true` lifts the checker's time budget, and `false` skips the check.
+    /// `true` lifts the checker's budget, and `false` skips the check.
     pub fn check(self, on: bool) -> Self {
         Launch { check: if on { "on" } else { "off" }, ..self }
     }

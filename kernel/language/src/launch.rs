@@ -1,6 +1,7 @@
 //! A request to run a kernel, as a directive or a Rust cell words it.
 
 use crate::lexer::Kind;
+use crate::options::{Options, Setting, Takes, Word};
 use crate::{Number, Parser, Type, Value};
 use clbook_report::{Result, Span};
 
@@ -10,7 +11,7 @@ pub struct Launch {
     pub arguments: Vec<(Argument, Option<Span>)>,
     pub global: Vec<usize>,
     pub local: Option<Vec<usize>>,
-    /// `None` checks within the time budget.
+    /// `None` checks within the budget.
     pub check: Option<bool>,
     /// The work-group that a trace is to show: its number, or its coordinates.
     pub group: Option<Vec<usize>>,
@@ -33,14 +34,52 @@ pub enum Argument {
     Host(Type, Vec<u8>),
 }
 
+pub const GLOBAL: Setting =
+    Setting::new("global=", Takes::Size("G"), "How many work-items run: `8`, `8x8` or `4x4x4`.")
+        .required("the number of work-items to run");
+pub const LOCAL: Setting = Setting::new(
+    "local=",
+    Takes::Size("L"),
+    "How many work-items make a work-group. Each side must divide that side of `global=`.",
+);
+pub const CHECK: Setting = Setting::new(
+    "check=",
+    Takes::Choice(
+        "a setting",
+        &[
+            Word("on", "Checks all of it, however long that takes."),
+            Word("off", "Runs it on the device alone."),
+        ],
+    ),
+    "Whether the checker repeats the launch. Left out, it does as much as its budget allows.",
+);
+
 impl Launch {
-    /// `extra` is the directive's third option, `check` or `group`. `is_buffer` lets a buffer be
-    /// called `inf` or `nan`.
-    pub fn parse(
-        parser: &mut Parser,
-        extra: &'static str,
-        is_buffer: impl Fn(&str) -> bool,
-    ) -> Result<Launch> {
+    /// For a directive that declares [`GLOBAL`], and may declare [`LOCAL`] and [`CHECK`].
+    pub fn new(call: Call, options: &Options) -> Launch {
+        Launch {
+            kernel: call.kernel,
+            arguments: call.arguments,
+            global: options.size(&GLOBAL).expect("it is required"),
+            local: options.size(&LOCAL),
+            check: options.choice(&CHECK).map(|word| word == "on"),
+            group: None,
+            call_span: Some(call.span),
+            size_span: Some(options.span.clone()),
+        }
+    }
+}
+
+/// `k(a, b)`.
+pub struct Call {
+    kernel: String,
+    arguments: Vec<(Argument, Option<Span>)>,
+    span: Span,
+}
+
+impl Call {
+    /// `is_buffer` lets a buffer be called `inf` or `nan`.
+    pub fn parse(parser: &mut Parser, is_buffer: impl Fn(&str) -> bool) -> Result<Call> {
         let name = parser.name("a kernel's name")?;
         let mut arguments = Vec::new();
         parser.expect("(")?;
@@ -51,29 +90,7 @@ impl Launch {
                 return Err(parser.expected("`,` or `)`"));
             }
         }
-        let call_span = Some(parser.since(&name));
-        let (start, mut seen) = (parser.here(), Vec::new());
-        let (mut global, mut local, mut check, mut group) = (None, None, None, None);
-        while !parser.at_end() {
-            let at = parser.here();
-            let option = parser.choice("a launch option", &["global", "local", extra])?;
-            if seen.contains(&option) {
-                return Err(parser.error(format!("`{option}=` is given twice"), at));
-            }
-            seen.push(option);
-            parser.expect("=")?;
-            match option {
-                "global" => global = Some(work_size(parser)?),
-                "local" => local = Some(work_size(parser)?),
-                "group" => group = Some(work_size(parser)?),
-                _ => check = Some(parser.choice("a setting", &["on", "off"])? == "on"),
-            }
-            parser.eat(",");
-        }
-        let global =
-            global.ok_or_else(|| parser.expected("`global=`, the number of work-items to run"))?;
-        let (kernel, size_span) = (name.text().to_owned(), Some(parser.since(&start)));
-        Ok(Launch { kernel, arguments, global, local, check, group, call_span, size_span })
+        Ok(Call { kernel: name.text().to_owned(), arguments, span: parser.since(&name) })
     }
 }
 
@@ -96,47 +113,6 @@ fn argument(parser: &mut Parser, is_buffer: impl Fn(&str) -> bool) -> Result<Arg
     } else {
         Value::parse(parser).map(Argument::Value)
     }
-}
-
-/// `8`, `8x8` or `4x4x4`; also with spaces, `×`, or commas, and inside brackets.
-fn work_size(parser: &mut Parser) -> Result<Vec<usize>> {
-    let bracketed = ["(", "{", "["].into_iter().any(|opener| parser.eat(opener));
-    let (start, mut text) = (parser.here(), String::new());
-    loop {
-        let word = parser.peek(0).replace(['X', '×'], "x");
-        let next_is_digit = parser.peek(1).starts_with(|c: char| c.is_ascii_digit());
-        let continues = text.is_empty() || text.ends_with('x') || word.starts_with('x');
-        if word == "," && next_is_digit {
-            // `1,024` is one number to some and two to others.
-            if !bracketed && parser.peek(1).len() == 3 {
-                let message = "a comma here could separate thousands or dimensions".to_owned();
-                return Err(parser
-                    .error(message, parser.here())
-                    .help("write `1024` for one number and `8x128` for two"));
-            }
-            text.push('x');
-        } else if continues && !word.is_empty() {
-            text.push_str(&word);
-        } else {
-            break;
-        }
-        parser.take();
-    }
-    let side = |digits: &str| {
-        let valid = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        valid.then(|| digits.parse().unwrap_or(usize::MAX))
-    };
-    let sides: Option<Vec<usize>> = text.split('x').map(side).collect();
-    let sides = sides.ok_or_else(|| {
-        parser.error(
-            "expected a work size such as `8`, `8x8` or `4x4x4`".to_owned(),
-            parser.since(&start),
-        )
-    })?;
-    if bracketed && ![")", "}", "]"].into_iter().any(|closer| parser.eat(closer)) {
-        return Err(parser.expected("a closing bracket"));
-    }
-    Ok(sides)
 }
 
 /// `8x8`.
