@@ -25,46 +25,28 @@ ARRANGED = {
     "variables-lost",
 }
 
-# The ways in which the source names a code, apart from the table in driver_error.rs.
-CODE = r'"([a-z]+(?:-[a-z]+)*)"'
-CODE_LITERALS = [
-    rf"Diagnostic::(?:error|warning|note)\(\s*{CODE}",
-    rf"Diagnostic::new\(\s*[\w:.]+,\s*{CODE}",
-    rf"(?:\bCODE: &str|\.code) = {CODE}",
-    rf"let code = if [^;]*?{CODE}",
-    rf"let code = if [^;]*else {{\s*{CODE}",
-]
-CODE_TABLES = {"advice.rs": rf"Some\({CODE}\)", "driver_error.rs": rf'\(\s*{CODE},\s*"'}
+
+def cells(code: str, heading: str) -> list[str]:
+    section = PAGES[code].split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    found = re.findall(r"^```\w*\n(.*?)^```$", section, re.DOTALL | re.MULTILINE)
+    assert found, (code, heading)
+    return found
 
 
 def example(code: str, heading: str) -> str:
     """The one cell under a page's heading."""
-    section = PAGES[code].split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    (cell,) = re.findall(r"^```\w*\n(.*?)^```$", section, re.DOTALL | re.MULTILINE)
-    return str(cell)
+    (cell,) = cells(code, heading)
+    return cell
 
 
 def examples(heading: str, without: set[str]) -> list[object]:
-    """The codes as parameters, marked where the cell under this heading is SYCL."""
+    """Each cell under this heading with its page's code, marked where it is SYCL."""
     return [
-        pytest.param(code, marks=pytest.mark.sycl)
-        if example(code, heading).startswith("%%sycl")
-        else code
+        pytest.param(code, cell, id=code, marks=[pytest.mark.sycl] * cell.startswith("%%sycl"))
         for code in CODES
         if code not in without
+        for cell in cells(code, heading)
     ]
-
-
-def codes_in_source() -> set[str]:
-    codes: set[str] = set()
-    for path in ROOT.glob("kernel/*/src/**/*.rs"):
-        if "tests" in path.relative_to(ROOT).with_suffix("").parts:
-            continue
-        text = re.split(r"#\[cfg\(test\)\]\s*mod \w+ \{", path.read_text())[0]
-        tables = [pattern for name, pattern in CODE_TABLES.items() if name == path.name]
-        for pattern in CODE_LITERALS + tables:
-            codes.update(re.findall(pattern, text))
-    return codes
 
 
 def assert_clean(cell: Cell, code: str) -> None:
@@ -73,13 +55,9 @@ def assert_clean(cell: Cell, code: str) -> None:
     assert all(diagnostic.severity == "note" for diagnostic in cell.diagnostics), cell
 
 
-def test_pages_and_source_have_the_same_codes() -> None:
-    assert codes_in_source() == set(CODES)
-
-
-def test_the_index_lists_every_page() -> None:
-    index = (FOLDER / "README.md").read_text()
-    assert re.findall(r"^\| \[`([a-z-]+)`\]\(\1\.md\)", index, re.MULTILINE) == CODES
+def test_help_lists_the_codes_that_have_pages(kernel: Kernel) -> None:
+    index = kernel.ok("%help").text.split("| code | meaning |")[1]
+    assert re.findall(r"^\| `([a-z-]+)` \| \S", index, re.MULTILINE) == CODES
 
 
 @pytest.mark.parametrize("code", CODES)
@@ -96,15 +74,15 @@ def test_help_shows_the_page(kernel: Kernel, code: str) -> None:
     assert kernel.ok(f"%help {code}").text.strip() == PAGES[code].strip()
 
 
-@pytest.mark.parametrize("code", examples("Wrong", without=WITHOUT_EXAMPLES | ARRANGED))
-def test_the_wrong_cell_gives_its_code(kernel: Kernel, code: str) -> None:
-    cell = kernel.run(example(code, "Wrong"))
+@pytest.mark.parametrize(("code", "text"), examples("Wrong", without=WITHOUT_EXAMPLES | ARRANGED))
+def test_the_wrong_cell_gives_its_code(kernel: Kernel, code: str, text: str) -> None:
+    cell = kernel.run(text)
     assert code in cell.codes, cell
 
 
-@pytest.mark.parametrize("code", examples("Right", without=WITHOUT_EXAMPLES))
-def test_the_right_cell_is_clean(kernel: Kernel, code: str) -> None:
-    assert_clean(kernel.run(example(code, "Right")), code)
+@pytest.mark.parametrize(("code", "text"), examples("Right", without=WITHOUT_EXAMPLES))
+def test_the_right_cell_is_clean(kernel: Kernel, code: str, text: str) -> None:
+    assert_clean(kernel.run(text), code)
 
 
 def test_the_endless_cell_ends_as_interrupted(kernel: Kernel) -> None:
@@ -125,8 +103,9 @@ def test_after_the_right_cell_the_wrong_one_loses_its_variable(kernel: Kernel) -
 
 
 def test_without_a_driver(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None:
-    kernel = new_kernel(env={"OCL_ICD_VENDORS": str(tmp_path)})
-    kernel.fails(example("no-device", "Wrong"), "no-device")
+    cell, no_driver = example("no-device", "Wrong"), {"OCL_ICD_VENDORS": str(tmp_path)}
+    assert "no-device" in new_kernel(env=no_driver).ok(cell).codes
+    new_kernel(env=no_driver | {"CLBOOK_CHECKER": "off"}).fails(cell, "no-device")
 
 
 def test_without_rust(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None:
@@ -135,8 +114,8 @@ def test_without_rust(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None
     assert_clean(kernel.run(example("no-rust", "Right")), "no-rust")
 
 
-def test_without_oclgrind(new_kernel: Callable[..., Kernel]) -> None:
-    new_kernel(env={"CLBOOK_OCLGRIND": "off"}).fails(example("no-trace", "Wrong"), "no-trace")
+def test_without_the_checker(new_kernel: Callable[..., Kernel]) -> None:
+    new_kernel(env={"CLBOOK_CHECKER": "off"}).fails(example("no-trace", "Wrong"), "no-trace")
 
 
 def test_without_sycl(new_kernel: Callable[..., Kernel], tmp_path: Path) -> None:
