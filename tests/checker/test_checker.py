@@ -147,8 +147,8 @@ kernel void k(global int *a) { __asm__ volatile(""); a[0] = 7; }
 
 def test_an_endless_launch_says_how_to_stop_it(kernel):
     request = kernel.submit(
-        "%%opencl\nkernel void k(volatile global uint *a) { while (a[0] == 0) a[1] ^= a[2]++ & 1; }\n"
-        "%buffer uint a[3]\n%launch k(a) global=1",
+        "%%opencl\nkernel void k(volatile global uint *a) { while (a[0] == 0) a[1]++; }\n"
+        "%buffer uint a[2]\n%launch k(a) global=1",
         stop_on_error=False,
     )
     notice = kernel.wait_for(request, lambda message: message["msg_type"] == "display_data")

@@ -10,7 +10,7 @@ from client import ROOT
 APT_CACHE = """[ -e "$LISTS" ] || exit 0
 case $1 in
 depends) echo "  Depends: libllvm$POCL" ;;
-policy) case " $OFFERED " in *" $2 "*) echo "  Candidate: 1" ;; *) echo "  Candidate: (none)" ;; esac
+policy) echo " $OFFERED " | grep -q " $2 " && echo "  Candidate: 1" || echo "  Candidate: (none)"
 esac"""
 
 
