@@ -13,6 +13,7 @@ pub const FILLER: &str = "clbook_filler";
 const NAMED_FOR_VERSION: &str = "#define JOINED(a, b) a##b\n#define JOIN(a, b) JOINED(a, b)\n\
     kernel void JOIN(version_, __OPENCL_C_VERSION__)";
 const STRICT: &str = "-cl-std=CL1.2";
+const LATEST: &str = "-cl-std=CL3.0";
 const GENERIC_POINTER: &str = "kernel void generic_pointer(global int *a) { int *p = a; *p = 1; }";
 
 pub struct Compiler {
@@ -66,6 +67,12 @@ impl Compiler {
         if self.is_lenient && !code.options.contains("-cl-std=") {
             let strict = Code { options: format!("{STRICT} {}", code.options), ..code.clone() };
             let built = self.build(context, &strict, failure_log);
+            // NVIDIA links a call of a later version's built-in, and warns that it is unknown.
+            let mut log = built.iter().flat_map(|it| it.get_build_log(context.default_device()));
+            if log.any(|log| log.contains("implicit declaration")) {
+                let later = Code { options: format!("{LATEST} {}", code.options), ..code.clone() };
+                return self.build(context, &later, &mut String::new()).or(built);
+            }
             let is_of_a_pointer = |error: &str| error.contains("changes address space");
             if built.is_ok()
                 || failure_log
