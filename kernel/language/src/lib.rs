@@ -7,6 +7,7 @@ pub mod launch;
 pub mod lexer;
 pub mod limits;
 mod number;
+pub mod options;
 mod parser;
 mod path;
 mod types;

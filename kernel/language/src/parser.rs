@@ -70,19 +70,21 @@ impl<'a> Parser<'a> {
         if self.next_is(Kind::Name) { Ok(self.take()) } else { Err(self.expected(what)) }
     }
 
-    /// One of a few words.
+    /// One of a few words, in capitals or not.
     pub fn choice(&mut self, what: &str, choices: &[&'static str]) -> Result<&'static str> {
         let word = self.name(what)?;
-        choices.iter().copied().find(|choice| *choice == word.text()).ok_or_else(|| {
-            let all = format!("the choices are {}", words::names(choices));
-            Diagnostic::unknown(
-                what.trim_start_matches("a "),
-                word.text(),
-                choices.iter().copied(),
-                &all,
-            )
-            .at(word.clone())
-        })
+        choices.iter().copied().find(|choice| choice.eq_ignore_ascii_case(word.text())).ok_or_else(
+            || {
+                let all = format!("the choices are {}", words::names(choices));
+                Diagnostic::unknown(
+                    what.trim_start_matches("a "),
+                    word.text(),
+                    choices.iter().copied(),
+                    &all,
+                )
+                .at(word.clone())
+            },
+        )
     }
 
     /// A type's name, with C's longer spellings reduced to OpenCL's: `unsigned int` is `uint`.

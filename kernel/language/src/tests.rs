@@ -1,5 +1,6 @@
 use crate::cell::{self, Cell};
-use crate::launch::{Argument, Launch};
+use crate::launch::{Argument, CHECK, Call, GLOBAL, LOCAL, Launch};
+use crate::options::Options;
 use crate::*;
 use clbook_report::{Code, Result, Source};
 use proptest::prelude::*;
@@ -13,6 +14,11 @@ fn parse<T>(text: &str, with: impl Fn(&mut Parser) -> Result<T>) -> Result<T> {
     let mut parser = Parser::new(&source, 0..source.text.len(), "usage")?;
     let parsed = with(&mut parser)?;
     parser.finish().map(|()| parsed)
+}
+
+fn launch(parser: &mut Parser) -> Result<Launch> {
+    let call = Call::parse(parser, |_| false)?;
+    Ok(Launch::new(call, &Options::parse(parser, &[GLOBAL, LOCAL, CHECK])?))
 }
 
 fn filled(element: &Type, count: usize, text: &str) -> String {
@@ -108,11 +114,11 @@ fn each_leaf_has_its_name_and_a_long_value_is_abridged() {
 fn work_sizes_may_be_spelt_in_several_ways() {
     for size in ["8x4", "8 x 4", "8X4", "8×4", "8,4", "(8, 4)", "8x 4"] {
         let text = format!("k(a, local(2)) global = {size} check=off;");
-        let launch = parse(&text, |p| Launch::parse(p, "check", |_| false)).unwrap();
+        let launch = parse(&text, self::launch).unwrap();
         assert_eq!((launch.global, launch.check), (vec![8, 4], Some(false)), "{size}");
         assert_eq!(launch.arguments[1].0, Argument::Local(2));
     }
-    assert!(parse("k() global=1,024", |p| Launch::parse(p, "check", |_| false)).is_err());
+    assert!(parse("k() global=1,024", launch).is_err());
 }
 
 #[test]
@@ -162,7 +168,7 @@ proptest! {
     fn any_text_parses_or_gets_help(text in cell_text()) {
         let results = [
             cell::parse(&Source::new("cell", &text), &KNOWN).map(drop),
-            parse(&text, |p| Launch::parse(p, "check", |_| false)).map(drop),
+            parse(&text, launch).map(drop),
             parse(&text, Value::parse).and_then(|value| value.to_bytes(&body())).map(drop),
             parse(&text, Contents::parse).map(drop),
             parse(&text, |p| p.type_name().and(p.string("a name"))).map(drop),

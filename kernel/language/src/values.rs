@@ -1,6 +1,7 @@
 //! The syntax of values: numbers, braced lists, and the ways to fill a buffer.
 
 use crate::lexer::Kind;
+use crate::options::Word;
 use crate::{Number, Parser, Type, limits};
 use clbook_report::{Result, Span};
 
@@ -102,6 +103,20 @@ impl Item {
 
 impl Contents {
     pub const WORDS: [&str; 4] = ["iota", "fill", "random", "load"];
+
+    /// How each of [`Self::WORDS`] is written.
+    pub const FORMS: [Word; 4] = [
+        Word("iota", "0, 1, 2 and so on, counting on through lanes and members."),
+        Word(
+            "fill(VALUE)",
+            "One number in every lane and member, or one braced value in every element.",
+        ),
+        Word(
+            "random(SEED)",
+            "Floats from 0 to 1, or integers from 0 to 99. The same seed gives the same values.",
+        ),
+        Word("load(\"FILE\")", "The contents of a .npy, .csv or .png file."),
+    ];
 
     pub fn parse(parser: &mut Parser) -> Result<Contents> {
         if parser.peek(0) == "{" {

@@ -111,7 +111,7 @@ fn explanation(known: Known, text: &str, at: usize) -> Option<Bundle> {
     };
     [name_end, word_end].into_iter().chain(calls).find_map(explain).or_else(|| {
         let line = Line::at(&cursor).filter(|_| Dialect::of(text).has_directives())?;
-        Some(clbook_display::markdown(&help::page(line.name)?))
+        Some(clbook_display::markdown(&help::page(line.directive.name)?))
     })
 }
 

@@ -1,7 +1,6 @@
 //! Which exercise the learner is working on, and how many of its hints they have had.
 
 use clbook_course::{Help, exercise_in};
-use clbook_language::Parser;
 use clbook_report::{Code, Diagnostic, Result};
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -21,9 +20,8 @@ impl Exercises {
     }
 
     /// For the exercise that the directive names, or else the current one.
-    pub fn help(&self, parser: &mut Parser) -> Result<Help> {
-        let span = parser.rest();
-        let named = Some(span.text().trim_matches(['"', '`', ' '])).filter(|name| !name.is_empty());
+    pub fn help(&self, typed: &str) -> Result<Help> {
+        let named = Some(typed.trim_matches(['"', '`', ' '])).filter(|name| !name.is_empty());
         let name = named.or(self.current.as_deref()).ok_or_else(|| {
             Diagnostic::error(Code::UnknownName, "no exercise has been run yet")
                 .help("run the exercise's cell first, with its line `// exercise: NAME` in it")

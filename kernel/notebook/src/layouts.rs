@@ -1,10 +1,9 @@
 //! Types by name, with the layout of structs as the device itself reports it.
 
 use crate::Bench;
-use crate::hardware::stopped;
+use crate::probe::Probe;
 use crate::programs::Program;
 use crate::running::Running;
-use clbook_device::{Binding, Job, Memory, Purpose, Stop};
 use clbook_language::{Field, Scalar, Struct, Type};
 use clbook_report::{Code, Diagnostic, Result, words};
 use clbook_source::{CType, Model};
@@ -125,29 +124,15 @@ impl Bench {
             "{}\nkernel void clbook_layout(global ulong *clbook_out) {{\n{stores}}}\n",
             program.code.text
         );
-        let zeros = vec![0; questions.len() * size_of::<u64>()];
-        let job = Job {
+        let probe = Probe {
             code: clbook_device::Code { text, options: program.code.options.clone() },
-            kernel: "clbook_layout".to_owned(),
-            arguments: vec![Binding::Memory(0)],
-            memories: vec![Memory::plain(&zeros)],
-            global: vec![1],
-            local: None,
-            purpose: Purpose::Run,
-            tally: None,
+            kernel: "clbook_layout",
+            answer_bytes: questions.len() * size_of::<u64>(),
+            purpose: "the measuring of a struct",
         };
-        match self.hardware.device(running)?.1.run(job, &mut || !running.interrupt.is_raised()) {
-            Ok(outcome) => Ok(outcome.contents.into_iter().flatten().next().map(|bytes| {
-                bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|answer| u64::from_le_bytes(*answer) as usize)
-                    .collect()
-            })),
-            Err(Stop::Refused(failure)) if failure.call == "clBuildProgram" => Ok(None),
-            Err(stop) => Err(stopped(stop, "the measuring of a struct")),
-        }
+        let number = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes) as usize;
+        let answer = probe.run(&mut self.hardware, running)?;
+        Ok(answer.map(|bytes| bytes.as_chunks().0.iter().map(number).collect()))
     }
 }
 

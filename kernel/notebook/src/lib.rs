@@ -13,6 +13,8 @@ mod hardware;
 mod heavy;
 mod launch;
 mod layouts;
+mod operands;
+mod probe;
 mod programs;
 mod running;
 mod rust_cells;
@@ -52,6 +54,8 @@ struct Bench {
     programs: Programs,
     buffers: Buffers,
     history: History,
+    /// Their names, by which a misspelt one is told from bad C.
+    directives: Vec<&'static str>,
 }
 
 impl Notebook {
@@ -64,6 +68,7 @@ impl Notebook {
             programs,
             buffers,
             history,
+            directives: directives::names(),
         };
         let (sycl, exercises) = Default::default();
         let complaints = settings::SETTINGS.complaints.clone();

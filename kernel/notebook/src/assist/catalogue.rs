@@ -10,7 +10,6 @@ use std::sync::LazyLock;
 
 pub static OPENCL: LazyLock<Catalogue> = LazyLock::new(|| read(include_str!("opencl.txt")));
 pub static SYCL: LazyLock<Catalogue> = LazyLock::new(|| read(include_str!("sycl.txt")));
-pub static DIRECTIVES: LazyLock<Catalogue> = LazyLock::new(|| read(include_str!("directives.txt")));
 
 const FAMILIES: [(&str, &str); 9] = [
     ("{integer}", "char,uchar,short,ushort,int,uint,long,ulong"),

@@ -1,20 +1,25 @@
-//! What can stand at each place in a directive.
+//! What can stand at each place in a directive, by the operands and options that it declares.
 
-use super::catalogue::{DIRECTIVES, OPENCL};
+use super::catalogue::OPENCL;
 use super::cursor::Cursor;
 use super::declared::Role;
 use super::{Entry, Known, Offer, program};
-use crate::directives::{self, help};
-use crate::launch;
+use crate::directives::{self, Directive, help};
+use crate::{launch, operands};
 use clbook_language::lexer::{self, Kind, Token};
-use clbook_language::{Buffer, Type};
+use clbook_language::options::{Setting, Takes, Word};
+use clbook_language::{Buffer, Contents, Type};
 use clbook_report::words;
 use clbook_source::CType;
+use std::cmp::Ordering;
 use std::collections::HashSet;
+
+const LOCAL: Word =
+    Word("local(N)", "For a `local` pointer: sets aside N elements for each work-group.");
 
 /// A directive, as far as the cursor.
 pub struct Line<'a> {
-    pub name: &'a str,
+    pub directive: &'static Directive,
     /// The tokens after the name.
     words: &'a [Token<'a>],
     /// How many brackets are open.
@@ -33,71 +38,126 @@ impl<'a> Line<'a> {
             }
             depth += token.nesting();
         }
-        let is_known =
-            name.start == cursor.before[sign].end() && directives::names().contains(&name.text);
-        is_known.then_some(Line { name: name.text, words, depth })
-    }
-
-    fn has(&self, text: &str) -> bool {
-        self.words.iter().any(|token| token.text == text)
-    }
-
-    /// The word before the cursor's, or with `back` 1 the one before that.
-    fn last(&self, back: usize) -> &str {
-        self.words.iter().nth_back(back).map_or("", |token| token.text)
+        let directive = Directive::named(name.text)?;
+        (name.start == cursor.before[sign].end()).then_some(Line { directive, words, depth })
     }
 
     pub fn offer(&self, known: Known, cursor: &Cursor) -> Option<Offer> {
-        if self.name == "help" {
+        let mut words = self.words;
+        for kind in self.directive.operands() {
+            match self.length(kind, words, cursor) {
+                Some(length) => words = &words[length..],
+                None => return self.operand(kind, words, known, cursor),
+            }
+        }
+        Some(Offer { start: cursor.name()?.start, entries: self.options(words) })
+    }
+
+    /// How many of the words make up an operand. `None` while the cursor is in it.
+    fn length(&self, kind: operands::Kind, words: &[Token], cursor: &Cursor) -> Option<usize> {
+        use operands::Kind::*;
+        let text = |at: usize| words.get(at).map_or("", |token| token.text);
+        // Up to the bracket that closes the one at `from`.
+        let closed = |from: usize| {
+            let mut depth = 0;
+            (from..words.len())
+                .find(|at| {
+                    depth += words[*at].nesting();
+                    depth == 0
+                })
+                .map(|at| at + 1)
+        };
+        let length = match kind {
+            Type => {
+                1 + usize::from(matches!(
+                    (text(0), text(1)),
+                    ("struct" | "union" | "enum", _)
+                        | ("unsigned" | "signed", "char" | "short" | "int" | "long")
+                ))
+            }
+            Buffer => 1,
+            Call if text(1) == "(" => closed(1)?,
+            Comparand => closed(if text(2) == "(" { 2 } else { 1 })?,
+            Views => (1..words.len())
+                .find(|at| text(at - 1) != "." && self.option_at(words, *at).is_some())?,
+            Folder => {
+                let start = |at: usize| words.get(at).or(cursor.word.as_ref()).map(|it| it.start);
+                (1..=words.len()).find(|at| start(*at) != Some(words[at - 1].end()))?
+            }
+            Call | Declarator | Text(_) | Topic => return None,
+        };
+        (length <= words.len()).then_some(length)
+    }
+
+    /// What goes on from the operand's first `words`.
+    fn operand(
+        &self,
+        kind: operands::Kind,
+        words: &[Token],
+        known: Known,
+        cursor: &Cursor,
+    ) -> Option<Offer> {
+        use operands::Kind::*;
+        if let Topic = kind {
             let entries = help::topics().map(|topic| Entry::new(topic, Entry::PAGE, "", ""));
             return Some(Offer { start: cursor.after_blank(), entries: entries.collect() });
         }
-        let (start, is_first) = (cursor.name()?.start, self.words.is_empty());
-        let unused = |place: &str| -> Vec<Entry> {
-            DIRECTIVES.at(place).into_iter().filter(|entry| !self.has(&entry.name)).collect()
-        };
-        let entries = match (self.name, self.last(0)) {
-            ("launch" | "time" | "trace", _) => self.launch(known, cursor),
-            ("buffer" | "layout", "" | "struct" | "union") => types(known, cursor),
-            ("buffer", "=") if self.depth == 0 => DIRECTIVES.at("values"),
-            ("show" | "expect", ".") => self.members(known).unwrap_or_default(),
-            _ if self.depth > 0 => Vec::new(),
-            ("show" | "export", "as") if self.words.len() > 1 => DIRECTIVES.at(self.name),
-            ("show" | "expect", "") => buffers(known, cursor),
-            ("show", _) if !self.has("as") => [unused("as"), buffers(known, cursor)].concat(),
-            ("expect", "==") => [buffers(known, cursor), DIRECTIVES.at("values")].concat(),
-            ("expect", _) if self.has("==") => unused("within"),
-            ("export", _) if !is_first && cursor.after_blank() == start => {
-                [unused("as"), unused("overwrite")].concat()
+        let (typed, last) = (cursor.name()?, words.last().map_or("", |token| token.text));
+        let values = || entries(&Contents::FORMS, "function");
+        let entries = match (kind, self.depth, last) {
+            (Type, ..) => types(known, cursor),
+            (Declarator, 0, "=") => values(),
+            (Call, _, "") => kernels(known, cursor),
+            (Call, 1, "|") => OPENCL.at("sampler"),
+            (Call, 1, "(" | ",") => {
+                // They would swamp the buffers, so they wait for their first letter.
+                let samplers =
+                    if typed.text.is_empty() { Vec::new() } else { OPENCL.at("sampler") };
+                [buffers(known, cursor), entries(&[LOCAL], "function"), samplers].concat()
             }
-            ("device", "") => DIRECTIVES.at("device"),
+            (Views, _, ".") => self.members(known).unwrap_or_default(),
+            (Buffer | Views, _, "") => buffers(known, cursor),
+            (Views, 0, _) => [self.options(&[]), buffers(known, cursor)].concat(),
+            (Comparand, _, "==") => [buffers(known, cursor), values()].concat(),
+            (Text(choices), _, "") => entries(choices, "keyword"),
             _ => Vec::new(),
         };
-        Some(Offer { start, entries })
+        Some(Offer { start: typed.start, entries })
     }
 
-    fn launch(&self, known: Known, cursor: &Cursor) -> Vec<Entry> {
-        let is_given = |entry: &Entry| {
-            self.words.windows(2).any(|pair| pair[1].text == "=" && pair[0].text == entry.word())
-        };
-        match (self.depth, self.last(1), self.last(0)) {
-            (_, _, "") => kernels(known, cursor),
-            (1, _, "|") => OPENCL.at("sampler"),
-            (1, _, "(" | ",") if self.words.iter().any(|token| token.text == "(") => {
-                let mut entries = [buffers(known, cursor), DIRECTIVES.at("argument")].concat();
-                // They would swamp the buffers, so they wait for their first letter.
-                if cursor.name().is_some_and(|word| !word.text.is_empty()) {
-                    entries.extend(OPENCL.at("sampler"));
+    /// The option whose name begins at that word, and the number of words in its name and sign.
+    fn option_at(&self, words: &[Token], at: usize) -> Option<(&Setting, usize)> {
+        let text = |at: usize| words.get(at).map_or("", |token| token.text);
+        self.directive.options.iter().find_map(|option| {
+            let length = option.name_in(text(at), text(at + 1))?;
+            Some((option, length + usize::from(option.has_sign())))
+        })
+    }
+
+    /// After these words of the options: the last one's choices, or the options not yet given.
+    fn options(&self, words: &[Token]) -> Vec<Entry> {
+        let mut unused = Vec::from_iter(self.directive.options);
+        for at in 0..words.len() {
+            let Some((option, length)) = self.option_at(words, at) else { continue };
+            match (at + length).cmp(&words.len()) {
+                Ordering::Greater => return Vec::new(),
+                Ordering::Equal if option.takes != Takes::Nothing => {
+                    return entries(option.choices(), "keyword");
                 }
-                entries
+                _ => unused.retain(|other| *other != option),
             }
-            (0, "check", "=") => DIRECTIVES.at("check"),
-            (0, _, last) if last != "=" && self.has(")") => {
-                let options = [DIRECTIVES.at("size"), DIRECTIVES.at(self.name)].concat();
-                options.into_iter().filter(|entry| !is_given(entry)).collect()
-            }
-            _ => Vec::new(),
         }
+        let entry = |option: &Setting| {
+            let Word(name, about) = option.word;
+            Entry::new(
+                name,
+                if option.has_sign() { "param" } else { "keyword" },
+                option.form(),
+                about,
+            )
+        };
+        let is_outside = self.depth == 0 && words.last().is_none_or(|token| token.text != "=");
+        unused.into_iter().filter(|_| is_outside).map(entry).collect()
     }
 
     /// After `bodies[0:4].position.`, the parts of a position.
@@ -127,11 +187,19 @@ impl<'a> Line<'a> {
     }
 }
 
+/// `fill(VALUE)` completes as `fill`.
+fn entries(words: &[Word], kind: &'static str) -> Vec<Entry> {
+    let entry = |Word(form, about): &Word| {
+        Entry::new(form.split('(').next().unwrap_or_default(), kind, *form, *about)
+    };
+    words.iter().map(entry).collect()
+}
+
 /// After a `%` that begins a line.
 pub fn names(cursor: &Cursor) -> Option<Offer> {
     let sign = cursor.before.last().filter(|token| token.starts_line && token.text == "%")?;
-    let entry = |directive: &directives::Directive| {
-        Entry::new(&format!("%{}", directive.name), Entry::PAGE, directive.usage, "")
+    let entry = |directive: &Directive| {
+        Entry::new(&format!("%{}", directive.name), Entry::PAGE, directive.usage(), "")
     };
     let entries = directives::ALL.iter().map(entry).collect();
     (cursor.name()?.start == sign.end()).then_some(Offer { start: sign.start, entries })

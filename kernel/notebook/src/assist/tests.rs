@@ -41,12 +41,45 @@ fn a_name_is_explained_by_its_nearest_declaration() {
 }
 
 #[test]
-fn each_word_is_listed_once_and_explained() {
-    for (catalogue, text) in [
-        (&OPENCL, include_str!("opencl.txt")),
-        (&SYCL, include_str!("sycl.txt")),
-        (&catalogue::DIRECTIVES, include_str!("directives.txt")),
+fn a_directive_is_completed_by_what_it_declares() {
+    for (text, expected) in [
+        ("%launch k(", "a local"),
+        ("%launch k(a) ", "global= local= check="),
+        ("%launch k(a, local(4)) global=(8, 8) ", "local= check="),
+        ("%launch k(a) global=(8, ", ""),
+        ("%launch k(a) global=", ""),
+        ("%launch k(a) global ", ""),
+        ("%time k(a) global=4 check=", "on off"),
+        ("%trace k(a) local=2 g", "global= group="),
+        ("%buffer unsigned int b[2] = ", "iota fill random load"),
+        ("%buffer int ", ""),
+        ("%show ", "a"),
+        ("%show a[0:1] ", "as a"),
+        ("%show a.", "x y"),
+        ("%show a as ", "table plot heatmap image"),
+        ("%show a as plot ", ""),
+        ("%expect a ", ""),
+        ("%expect a == ", "a iota fill random load"),
+        ("%expect a == {1, ", ""),
+        ("%expect a == fill(1) ", "within"),
+        ("%expect a == a within ", ""),
+        ("%export my/o", ""),
+        ("%export my/out ", "as overwrite"),
+        ("%export \"my out\" overwrite as ", "rust c"),
+        ("%device ", "cpu gpu"),
+        ("%help may", "may-hang"),
     ] {
+        let found = with_known(|known| completions(known, text, text.len())).unwrap();
+        let found = Vec::from_iter(found.matches.into_iter().map(|it| it.text));
+        assert_eq!(found.join(" "), expected, "{text}");
+    }
+}
+
+#[test]
+fn each_word_is_listed_once_and_explained() {
+    for (catalogue, text) in
+        [(&OPENCL, include_str!("opencl.txt")), (&SYCL, include_str!("sycl.txt"))]
+    {
         for (place, _) in text.lines().filter_map(|line| line.strip_prefix('[')?.split_once(' ')) {
             let mut seen = HashSet::new();
             for entry in catalogue.at(place) {

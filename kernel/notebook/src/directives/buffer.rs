@@ -1,14 +1,13 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
 use crate::contents::Declaration;
+use crate::operands::{DECLARATOR, Declarator, TYPE};
 use crate::running::Running;
-use clbook_language::{Contents, Parser};
-use clbook_load::Shape;
-use clbook_report::Result;
+use clbook_language::options::Options;
+use clbook_report::{Result, Span};
 
 pub const DIRECTIVE: Directive = Directive {
     name: "buffer",
-    usage: "%buffer TYPE NAME[N] = VALUES",
     help: "Makes a named buffer, or replaces the one with that name.
 
 TYPE is a scalar, a vector, or a struct that a `%%opencl` cell defines. `NAME[ROWS][COLUMNS]` is 2-D, \
@@ -21,32 +20,21 @@ row by row. Without `= VALUES` the buffer holds zeros.
 | `fill(7)` | one value everywhere |
 | `random(SEED)` | floats from 0 to 1, integers from 0 to 99; the same for the same seed |
 | `load(\"FILE\")` | an .npy, .csv or .png file; `NAME[]` and `NAME[][]` take their shape from it |",
-    run,
+    options: &[],
+    action: &Run((TYPE, DECLARATOR), run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    let (type_name, type_span) = parser.type_name()?;
-    let name = parser.name("the buffer's name, after its type")?;
-    let rows = side(parser, "the number of elements")?;
-    let shape = match parser.peek(0) {
-        "[" => Shape::Grid(rows, side(parser, "the number of columns")?),
-        _ => Shape::Line(rows),
-    };
-    let at = parser.since(&name);
-    let contents = parser.eat("=").then(|| Contents::parse(parser)).transpose()?;
-    parser.finish()?;
-
+fn run(
+    notebook: &mut Notebook,
+    ((type_name, type_span), declarator): ((String, Span), Declarator),
+    _: &Options,
+    running: &mut Running,
+) -> Result<()> {
+    let Declarator { name, shape, at, contents } = declarator;
     let bench = &mut notebook.bench;
     let element = bench.type_named(&type_name, running).map_err(|error| error.or_at(type_span))?;
     let declaration = Declaration { name: name.text(), element, shape, at };
     let buffer = declaration.make(contents, &bench.buffers, running)?;
     bench.buffers.put(buffer);
     Ok(())
-}
-
-/// `[8]`, or `[]`.
-fn side(parser: &mut Parser, what: &str) -> Result<Option<usize>> {
-    parser.expect("[")?;
-    let length = (parser.peek(0) != "]").then(|| parser.count(what)).transpose()?;
-    parser.expect("]").map(|()| length)
 }

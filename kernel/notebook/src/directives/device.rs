@@ -1,24 +1,35 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
+use crate::operands::text;
 use crate::running::Running;
-use clbook_language::Parser;
-use clbook_report::{Diagnostic, Result};
+use clbook_language::options::{Options, Word};
+use clbook_report::{Diagnostic, Result, Span};
 
 pub const DIRECTIVE: Directive = Directive {
     name: "device",
-    usage: "%device NUMBER or TEXT",
     help: "Moves the notebook to another device, kernels and buffers included.
 
 TEXT is `gpu`, `cpu`, or part of the name of a device or its driver. A notebook starts on the device \
 that the variable `CLBOOK_DEVICE` names in the same way, else on a GPU, else on a CPU.",
-    run,
+    options: &[],
+    action: &Run(text("NUMBER or TEXT", &KINDS), run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    if parser.at_end() {
-        return super::devices::run(notebook, parser, running);
+const KINDS: [Word; 2] = [
+    Word("cpu", "The first device that is a CPU."),
+    Word("gpu", "The first device that is a GPU."),
+];
+
+fn run(
+    notebook: &mut Notebook,
+    span: Span,
+    options: &Options,
+    running: &mut Running,
+) -> Result<()> {
+    if span.text().is_empty() {
+        return super::devices::run(notebook, (), options, running);
     }
-    let (span, bench) = (parser.rest(), &mut notebook.bench);
+    let bench = &mut notebook.bench;
     let wanted = span.text().trim_matches(['"', '\'']);
     let (catalogue, current) = bench.hardware.catalogue(running)?;
     let names: Vec<String> = catalogue

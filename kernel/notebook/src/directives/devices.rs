@@ -1,16 +1,19 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
 use crate::running::Running;
 use clbook_device::Device;
 use clbook_display::Grid;
-use clbook_language::Parser;
+use clbook_language::options::Options;
 use clbook_report::{Result, words};
 
-pub const DIRECTIVE: Directive =
-    Directive { name: "devices", usage: "%devices", help: "Lists the OpenCL devices.", run };
+pub const DIRECTIVE: Directive = Directive {
+    name: "devices",
+    help: "Lists the OpenCL devices.",
+    options: &[],
+    action: &Run((), run),
+};
 
-pub fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    parser.finish()?;
+pub fn run(notebook: &mut Notebook, (): (), _: &Options, running: &mut Running) -> Result<()> {
     let (catalogue, current) = notebook.bench.hardware.catalogue(running)?;
     let row = |(number, Device { info, .. }): (usize, &Device)| {
         vec![

@@ -1,15 +1,17 @@
-use super::{ALL, Directive};
+use super::{ALL, Directive, Run};
 use crate::Notebook;
+use crate::operands::TOPIC;
 use crate::running::Running;
-use clbook_language::{Parser, cell};
-use clbook_report::{Code, Diagnostic, Result};
+use clbook_language::cell;
+use clbook_language::options::{Options, Setting, Word};
+use clbook_report::{Code, Diagnostic, Result, Span};
 use include_dir::{Dir, include_dir};
 
 pub const DIRECTIVE: Directive = Directive {
     name: "help",
-    usage: "%help [TOPIC]",
     help: "Explains a directive, or a diagnostic's code such as `data-race`.",
-    run,
+    options: &[],
+    action: &Run(TOPIC, run),
 };
 
 /// One page for each diagnostic code.
@@ -36,15 +38,22 @@ pub fn topics() -> impl Iterator<Item = &'static str> {
     super::names().into_iter().chain(codes).chain(["opencl", "sycl", "rust", "cl"])
 }
 
+fn option(setting: &Setting) -> String {
+    let choice = |Word(word, about): &Word| format!("  - `{word}`: {about}\n");
+    let choices = String::from_iter(setting.choices().iter().map(choice));
+    format!("- `{}`: {}\n{choices}", setting.form(), setting.word.1)
+}
+
 pub fn page(topic: &str) -> Option<String> {
-    if let Some(directive) = ALL.iter().find(|directive| directive.name == topic) {
-        return Some(format!("`{}`\n\n{}", directive.usage, directive.help));
+    if let Some(directive) = Directive::named(topic) {
+        let options = String::from_iter(directive.options.iter().map(option));
+        return Some(format!("`{}`\n\n{}\n\n{options}", directive.usage(), directive.help));
     }
     if ["", "opencl", "sycl", "rust", "cl"].contains(&topic) {
         let line = |directive: &Directive| {
             format!(
                 "- `{}`: {}\n",
-                directive.usage,
+                directive.usage(),
                 directive.help.lines().next().unwrap_or_default()
             )
         };
@@ -57,8 +66,7 @@ pub fn page(topic: &str) -> Option<String> {
     PAGES.get_file(Code::named(topic)?.page())?.contents_utf8().map(str::to_owned)
 }
 
-fn run(_: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    let span = parser.rest();
+fn run(_: &mut Notebook, span: Span, _: &Options, running: &mut Running) -> Result<()> {
     let topic = span
         .text()
         .trim_matches(['%', '[', ']', '`', '"'])

@@ -1,20 +1,21 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
+use crate::operands::EXERCISE;
 use crate::running::Running;
-use clbook_language::Parser;
-use clbook_report::Result;
+use clbook_language::options::Options;
+use clbook_report::{Result, Span};
 
 pub const DIRECTIVE: Directive = Directive {
     name: "hint",
-    usage: "%hint [EXERCISE]",
     help: "Gives one step more, each time, towards solving the exercise that you last ran.
 
 Run it in a cell of its own. An exercise is named by its cell's line `// exercise: NAME`.",
-    run,
+    options: &[],
+    action: &Run(EXERCISE, run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    let help = notebook.exercises.help(parser)?;
+fn run(notebook: &mut Notebook, name: Span, _: &Options, running: &mut Running) -> Result<()> {
+    let help = notebook.exercises.help(name.text())?;
     let (asked, all) = (notebook.exercises.count_hint(&help.exercise), help.hints.len());
     // Running the cell again replaces its output, so the earlier hints are repeated.
     let hint = |(text, number)| format!("**Hint {number} of {all}**\n\n{text}\n\n");

@@ -1,19 +1,24 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
+use crate::operands::TYPE;
 use crate::running::Running;
-use clbook_language::{Field, Parser, Struct, Type};
-use clbook_report::Result;
+use clbook_language::options::Options;
+use clbook_language::{Field, Struct, Type};
+use clbook_report::{Result, Span};
 
 pub const DIRECTIVE: Directive = Directive {
     name: "layout",
-    usage: "%layout TYPE",
     help: "Shows a struct's offsets, padding, size and alignment, as the device has them.",
-    run,
+    options: &[],
+    action: &Run(TYPE, run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    let (name, span) = parser.type_name()?;
-    parser.finish()?;
+fn run(
+    notebook: &mut Notebook,
+    (name, span): (String, Span),
+    _: &Options,
+    running: &mut Running,
+) -> Result<()> {
     let layout =
         match notebook.bench.type_named(&name, running).map_err(|error| error.or_at(span))? {
             Type::Struct(layout) => (*layout).clone(),

@@ -1,22 +1,23 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
 use crate::running::Running;
-use clbook_language::Parser;
+use clbook_language::options::{Options, Setting, Takes};
 use clbook_report::Result;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "reset",
-    usage: "%reset",
     help: "Forgets every kernel, buffer, type, header and Rust variable. The device stays the same.",
-    run,
+    options: &[FORCE],
+    action: &Run((), run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    // IPython wants `-f` before it resets without asking.
-    if parser.eat("-") {
-        parser.expect("f")?;
-    }
-    parser.finish()?;
+const FORCE: Setting = Setting::new(
+    "-f",
+    Takes::Nothing,
+    "Changes nothing. IPython wants it before it resets without asking.",
+);
+
+fn run(notebook: &mut Notebook, (): (), _: &Options, running: &mut Running) -> Result<()> {
     let bench = &mut notebook.bench;
     (bench.programs, bench.buffers, bench.history, notebook.rust) = Default::default();
     running.say("The notebook's state is empty again.");

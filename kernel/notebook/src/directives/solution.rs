@@ -1,18 +1,19 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
+use crate::operands::EXERCISE;
 use crate::running::Running;
-use clbook_language::Parser;
-use clbook_report::Result;
+use clbook_language::options::Options;
+use clbook_report::{Result, Span};
 
 pub const DIRECTIVE: Directive = Directive {
     name: "solution",
-    usage: "%solution [EXERCISE]",
     help: "Shows the solved cell of the exercise that you last ran. It runs and changes nothing.",
-    run,
+    options: &[],
+    action: &Run(EXERCISE, run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    let help = notebook.exercises.help(parser)?;
+fn run(notebook: &mut Notebook, name: Span, _: &Options, running: &mut Running) -> Result<()> {
+    let help = notebook.exercises.help(name.text())?;
     running.display(clbook_display::markdown(&help.solution_block()));
     Ok(())
 }

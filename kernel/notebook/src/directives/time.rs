@@ -1,14 +1,14 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
+use crate::operands::CALL;
 use crate::running::Running;
 use clbook_display::timing::{self, Timing};
-use clbook_language::Parser;
-use clbook_language::launch::{Launch, format_size};
+use clbook_language::launch::{CHECK, Call, GLOBAL, LOCAL, Launch, format_size};
+use clbook_language::options::Options;
 use clbook_report::Result;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "time",
-    usage: "%time KERNEL(ARGUMENTS) global=G [local=L] [check=on|off]",
     help: "Measures how long a kernel takes on the device.
 
 It runs 5 to 25 times from the same buffer contents, after one run to warm up, and the device's own \
@@ -16,12 +16,18 @@ clock times each. The runs print nothing and change no buffer. The checker goes 
 a kernel in which it finds an error is not timed.
 
 The result is compared with the previous timing of a kernel of that name.",
-    run,
+    options: &[GLOBAL, LOCAL, CHECK],
+    action: &Run(CALL, run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
+fn run(
+    notebook: &mut Notebook,
+    call: Call,
+    options: &Options,
+    running: &mut Running,
+) -> Result<()> {
     let bench = &mut notebook.bench;
-    let launch = Launch::parse(parser, "check", |name| bench.buffers.has(name))?;
+    let launch = Launch::new(call, options);
     let runs = bench.time(&launch, running)?;
     let local = launch.local.as_deref().map(|local| format!(" local={}", format_size(local)));
     let device = &bench.hardware.device(running)?.0.name;

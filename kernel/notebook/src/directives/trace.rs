@@ -1,26 +1,37 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::Notebook;
+use crate::operands::CALL;
 use crate::running::Running;
-use clbook_language::Parser;
-use clbook_language::launch::Launch;
+use clbook_language::launch::{Call, GLOBAL, LOCAL, Launch};
+use clbook_language::options::{Options, Setting, Takes};
 use clbook_report::Result;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "trace",
-    usage: "%trace KERNEL(ARGUMENTS) global=G [local=L] [group=N]",
     help: "Draws which work-item read and wrote which element, and counts those accesses.
 
 The picture has a part for each work-group, split at its barriers. Races and accesses out of bounds are \
 marked, and do not fail the cell. The kernel runs on the checker alone: it prints nothing and changes no \
 buffer.
 
-Of a large launch one work-group is drawn: the first with a fault, or else the first. `group=3` chooses \
-another, as does `group=1x2` in two dimensions.",
-    run,
+Of a large launch one work-group is drawn: the first with a fault, or else the first.",
+    options: &[GLOBAL, LOCAL, GROUP],
+    action: &Run(CALL, run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    let launch = Launch::parse(parser, "group", |name| notebook.bench.buffers.has(name))?;
+const GROUP: Setting = Setting::new(
+    "group=",
+    Takes::Size("N"),
+    "The work-group to draw: `3`, or `1x2` in two dimensions.",
+);
+
+fn run(
+    notebook: &mut Notebook,
+    call: Call,
+    options: &Options,
+    running: &mut Running,
+) -> Result<()> {
+    let launch = Launch { group: options.size(&GROUP), ..Launch::new(call, options) };
     let picture = notebook.bench.trace(&launch, running)?;
     running.display(picture);
     Ok(())

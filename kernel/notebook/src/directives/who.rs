@@ -1,19 +1,18 @@
-use super::Directive;
+use super::{Directive, Run};
 use crate::running::Running;
 use crate::{Notebook, launch};
 use clbook_display::Grid;
-use clbook_language::Parser;
+use clbook_language::options::Options;
 use clbook_report::{Result, words};
 
 pub const DIRECTIVE: Directive = Directive {
     name: "who",
-    usage: "%who",
     help: "Lists the notebook's kernels, buffers, types, headers and Rust variables.",
-    run,
+    options: &[],
+    action: &Run((), run),
 };
 
-fn run(notebook: &mut Notebook, parser: &mut Parser, running: &mut Running) -> Result<()> {
-    parser.finish()?;
+fn run(notebook: &mut Notebook, (): (), _: &Options, running: &mut Running) -> Result<()> {
     let (programs, mut rows) = (&notebook.bench.programs, Vec::new());
     let mut add =
         |kind: &str, what: String, detail: String| rows.push(vec![kind.to_owned(), what, detail]);
