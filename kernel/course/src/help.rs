@@ -1,6 +1,6 @@
 //! An exercise's hints and solution, which its notebook keeps in the cell's metadata.
 
-use crate::{Exercise, course, markdown, shipped};
+use crate::{Exercise, course, embedded, markdown};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -39,7 +39,7 @@ impl Help {
         let beside = course::files(Path::new("."), "ipynb").unwrap_or_default();
         let paths = open.map(Path::to_owned).into_iter().chain(beside);
         let own = paths.filter(|path| path.is_file()).flat_map(std::fs::read);
-        let shipped = shipped::notebooks().flat_map(|file| Help::in_notebook(file.contents()));
+        let shipped = embedded::notebooks().flat_map(|file| Help::in_notebook(file.contents()));
         own.flat_map(|bytes| Help::in_notebook(&bytes)).chain(shipped)
     }
 

@@ -8,6 +8,7 @@ mod command;
 mod compare;
 mod course;
 mod destination;
+mod embedded;
 mod fence;
 mod help;
 mod ipynb;

@@ -1,30 +1,14 @@
-//! The notebooks inside the binary.
+//! Listing the notebooks that come with clbook, and writing them out.
 
+use crate::embedded::{Notebook, notebooks, stem};
 use crate::{Help, outputs};
 use anyhow::{Context, Result, bail, ensure};
 use clbook_report::terminal::say;
 use clbook_report::words;
-use include_dir::{Dir, include_dir};
 use serde_json::Value;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-
-static NOTEBOOKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../notebooks");
-
-type Notebook = &'static include_dir::File<'static>;
-
-fn stem(notebook: Notebook) -> &'static str {
-    notebook.path().file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
-}
-
-/// In the course's order, with each twin after its lesson.
-pub fn notebooks() -> impl Iterator<Item = Notebook> {
-    let is_notebook = |file: &Notebook| file.path().extension().is_some_and(|it| it == "ipynb");
-    let mut all: Vec<Notebook> = NOTEBOOKS.files().filter(is_notebook).collect();
-    all.sort_by_key(|notebook| (stem(notebook) != "index", stem(notebook)));
-    all.into_iter()
-}
 
 pub fn list() -> Result<()> {
     for notebook in notebooks() {

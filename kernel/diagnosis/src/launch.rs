@@ -1,8 +1,8 @@
 //! What a program's text says about one launch of a kernel.
 
-use crate::Subject;
+use crate::{Subject, lints};
 use clbook_report::{Code, Diagnostic, Span};
-use clbook_source::{Access, CType, Call, Member, Space, Variable, closure};
+use clbook_source::{Access, CType, Call, Space, Variable, closure};
 use std::collections::HashSet;
 
 /// A kernel together with the functions that it calls.
@@ -108,24 +108,11 @@ impl<'a> KernelText<'a> {
             .label("this follows an address that means nothing on the device")
             .also(self.subject.span(&pointer.at), "a buffer carries the address, not what it points to")
             .because("a CPU device in the host's own process may get the right value by luck; a GPU has its own memory")
-            .help(pointer_cure(self.subject, pointer));
+            .help(lints::pointer_cure(self.subject, pointer));
         Some(diagnostic)
     }
 
     pub fn private_overflow(&self, group_size: usize) -> Option<Diagnostic> {
-        crate::lints::overflow(self.subject, self.kernel?, group_size)
+        lints::overflow(self.subject, self.kernel?, group_size)
     }
-}
-
-pub(crate) fn pointer_cure(subject: &Subject, pointer: &Member) -> String {
-    let element = subject.model.spell(pointer.ty.flattened().0.target().unwrap_or(&pointer.ty));
-    let name = &pointer.name;
-    if let Some(CType::Record(record)) = pointer.ty.target()
-        && subject.model.records[*record].members.iter().any(|member| member.at == pointer.at)
-    {
-        return format!("link the elements by their index in the buffer: `int {name};`");
-    }
-    format!(
-        "put the values themselves in the struct, `{element} {name}[N];`\nor pass them as a parameter of their own, `global {element} *{name}`"
-    )
 }

@@ -21,6 +21,9 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 
+/// Where evcxr puts all cells' code.
+const SOURCE: &str = "src/lib.rs";
+
 fn main() -> std::io::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     if let Some(descriptors) = arguments.strip_prefix(&[runtime::ARGUMENT.to_owned()]) {

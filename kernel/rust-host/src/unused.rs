@@ -3,7 +3,7 @@
 //! A launch that is never run becomes an error. A `Result` that nobody looks at is passed through
 //! `cl`, which tells the kernel if it holds an error.
 
-use crate::wrapper::SOURCE;
+use crate::SOURCE;
 use clbook_rust_wire::NEVER_RUN;
 use serde_json::{Value, json};
 use std::fs;

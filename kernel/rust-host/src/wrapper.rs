@@ -1,10 +1,9 @@
 //! This program as cargo's wrapper around rustc, for the crate that holds the cells.
 
+use crate::SOURCE;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-/// Where evcxr puts all cells' code.
-pub const SOURCE: &str = "src/lib.rs";
 const VARIABLE: &str = "CLBOOK_WRAPS_RUSTC";
 
 /// The evcxr commands that put the wrapper in place.

@@ -1,9 +1,9 @@
 //! Starting the Rust host, in a private folder of its own.
 
-use crate::{Cell, crates, evaluation};
+use crate::crates;
 use clbook_process::{Child, Scratch};
-use clbook_report::{Code, Diagnostic, Result, words};
-use clbook_rust_wire::{CELLS, PROGRAM, Reply, Request};
+use clbook_report::{Code, Diagnostic, Result};
+use clbook_rust_wire::{CELLS, PROGRAM, Request};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
@@ -24,7 +24,7 @@ pub struct Host {
     pub has_ended: bool,
 }
 
-fn unavailable(message: String) -> Diagnostic {
+pub fn unavailable(message: String) -> Diagnostic {
     Diagnostic::error(Code::NoRust, message).because("OpenCL cells work without it")
 }
 
@@ -57,35 +57,6 @@ impl Host {
             ))
             .help("make room in that folder, or set TMPDIR to another")
         })
-    }
-
-    /// Waits for the reply that the host owes, if it owes one.
-    pub fn catch_up(&mut self, cell: &mut dyn Cell) -> Result<()> {
-        if !self.owes_reply {
-            return Ok(());
-        }
-        let reply = evaluation::wait(self, cell);
-        let cause = match reply {
-            Some(Reply::Ready(Err(cause))) => cause,
-            Some(_) => {
-                self.owes_reply = false;
-                return Ok(());
-            }
-            None if cell.is_interrupted() => return Err(crate::errors::interrupted()),
-            None => "it ended at once".to_owned(),
-        };
-        Err(unavailable(format!("Rust did not start: {}", words::clip(cause.trim(), 1500))).help(
-            "run `rustup component add rust-src`; `clbook doctor` in a terminal tests the rest",
-        ))
-    }
-
-    /// Has the crates that `code` needs added.
-    pub fn prepare(&mut self, code: &str, cell: &mut dyn Cell) -> Result<()> {
-        self.send(&Request::Prepare(code.to_owned()));
-        let is_silent = evaluation::wait(self, cell).is_none();
-        self.owes_reply = is_silent && cell.is_interrupted();
-        self.has_ended = is_silent && !self.owes_reply;
-        if self.owes_reply { Err(crate::errors::interrupted()) } else { Ok(()) }
     }
 
     fn spawn(program: &Path, path: OsString) -> io::Result<Host> {

@@ -7,6 +7,7 @@ mod host;
 mod losses;
 mod markers;
 mod patience;
+mod readiness;
 mod types;
 
 pub use cl::wire::Message;

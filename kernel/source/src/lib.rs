@@ -11,12 +11,14 @@ mod parse;
 mod preprocess;
 pub mod rewrite;
 mod unit;
+mod word;
 mod written;
 
 pub use ctype::{CType, Space};
 pub use model::*;
-pub use preprocess::{Defines, Word};
-pub use unit::{Include, Piece, Place, Unit};
+pub use preprocess::Defines;
+pub use unit::{Include, Piece, Unit};
+pub use word::{Place, Word};
 
 #[cfg(test)]
 mod tests;

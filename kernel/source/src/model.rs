@@ -1,9 +1,7 @@
 //! The facts about a program that diagnoses rest on.
 
-use crate::preprocess::Preprocessed;
-use crate::{CType, Place, Space, Unit, Word};
+use crate::{CType, Place, Space, Word};
 use clbook_language::{Number, Type};
-use clbook_report::Result;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 use std::ops::Range;
@@ -28,8 +26,6 @@ pub struct Model {
     pub calls: Vec<Call>,
     /// Of every branch and loop.
     pub conditions: Vec<Place>,
-    /// Values pass from the first holder to the second.
-    pub flows: Vec<(Holder, Holder)>,
 }
 
 #[derive(Debug, Default)]
@@ -55,8 +51,6 @@ pub struct Function {
     pub is_kernel: bool,
     /// Indices into [`Model::variables`].
     pub parameters: Vec<usize>,
-    /// The `return`s that only some paths reach.
-    pub early_returns: Vec<Place>,
     /// Its stretches of [`Model::calls`] and [`Model::variables`].
     pub(crate) calls: Range<usize>,
     pub(crate) variables: Range<usize>,
@@ -131,13 +125,6 @@ pub struct Call {
     pub condition: Option<Place>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Holder {
-    Variable(usize),
-    Parameter(String, usize),
-    Result(String),
-}
-
 /// `start` and all that `next` leads to from there, each once, the nearest first.
 pub fn closure<T: Clone + Eq + Hash, I: IntoIterator<Item = T>>(
     start: impl IntoIterator<Item = T>,
@@ -154,14 +141,13 @@ pub fn closure<T: Clone + Eq + Hash, I: IntoIterator<Item = T>>(
 }
 
 impl Model {
-    /// Fails only where a limit is exceeded. A program with syntax errors gets a partial model.
-    pub fn new(unit: &Unit) -> Result<Model> {
-        let Preprocessed { words, includes, decided } = crate::preprocess::preprocess(unit)?;
-        Ok(Model { includes, decided, ..crate::parse::parse(unit, words)? })
-    }
-
     pub fn function(&self, name: &str) -> Option<usize> {
         self.function_names.get(name).copied()
+    }
+
+    /// The function in whose body a place lies.
+    pub fn function_at(&self, at: &Place) -> Option<&Function> {
+        self.functions.iter().rfind(|function| function.at.start <= at.start)
     }
 
     /// The program's function that a call means. One that shares a built-in's name may leave the

@@ -7,7 +7,8 @@ mod builtins;
 mod declarations;
 mod expressions;
 
-use crate::{CType, Holder, Model, Place, Space, Unit, Word, constant};
+use crate::preprocess::{Preprocessed, preprocess};
+use crate::{CType, Model, Place, Space, Unit, Word, constant};
 use clbook_language::lexer::{self, Kind};
 use clbook_language::limits;
 use clbook_report::Result;
@@ -30,7 +31,16 @@ const IGNORED: [&str; 10] = [
     "volatile",
 ];
 
-pub fn parse(unit: &Unit, words: Vec<Word>) -> Result<Model> {
+impl Model {
+    /// Fails only where a limit is exceeded. A program with syntax errors gets a partial model.
+    pub fn new(unit: &Unit) -> Result<Model> {
+        let Preprocessed { words, includes, decided } = preprocess(unit.text(), &unit.defines)
+            .map_err(|(error, at)| error.at(unit.span(&at)))?;
+        Ok(Model { includes, decided, ..parse(unit, words)? })
+    }
+}
+
+fn parse(unit: &Unit, words: Vec<Word>) -> Result<Model> {
     let (mut text, mut starts, mut shown) = (String::new(), Vec::new(), Vec::new());
     let (mut depth, mut attribute_depth) = (0, None);
     for (index, word) in words.iter().enumerate() {
@@ -83,8 +93,6 @@ struct Reader {
     function: Option<usize>,
     /// Of the branches and loops around the node being read.
     conditions: Vec<Place>,
-    /// Where the values being read end up.
-    sink: Option<Holder>,
     recursion: usize,
 }
 
@@ -152,13 +160,6 @@ impl Reader {
         result
     }
 
-    fn flowing_to<T>(&mut self, sink: Option<Holder>, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.sink, sink);
-        let result = read(self);
-        self.sink = outer;
-        result
-    }
-
     fn statement(&mut self, node: Node) {
         self.deeper(|reader| match node.kind() {
             "function_definition" => reader.function_definition(node),
@@ -190,12 +191,8 @@ impl Reader {
     }
 
     fn return_statement(&mut self, node: Node) {
-        let (Some(function), at) = (self.function, self.place(node)) else { return };
-        let function = &mut self.model.functions[function];
-        function.early_returns.extend((!self.conditions.is_empty()).then_some(at));
-        let result = Holder::Result(function.name.clone());
-        self.flowing_to(Some(result), |reader| {
-            node.named_child(0).map(|value| reader.value(value))
-        });
+        if let Some(value) = node.named_child(0) {
+            self.value(value);
+        }
     }
 }

@@ -5,20 +5,8 @@ mod state;
 
 pub use state::{Defines, State};
 
-use crate::{Place, Unit};
-use clbook_language::lexer::{self, Kind, Token};
-use clbook_report::Result;
-use std::sync::Arc;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Word {
-    pub kind: Kind,
-    pub text: Arc<str>,
-    /// For a word from a macro's body, the macro's use.
-    pub at: Place,
-    /// Whether a blank stood before it, which `#` keeps.
-    pub(crate) is_spaced: bool,
-}
+use crate::{Place, Word};
+use clbook_language::lexer::{self, Token};
 
 pub fn words(tokens: &[Token]) -> impl Iterator<Item = Word> {
     tokens.iter().enumerate().map(|(index, token)| Word {
@@ -36,25 +24,24 @@ pub struct Preprocessed {
     pub decided: Vec<(Place, bool)>,
 }
 
-pub fn preprocess(unit: &Unit) -> Result<Preprocessed> {
-    let mut state = State::new(&unit.defines);
-    let placed = |(error, at): macros::Fault| error.at(unit.span(&at));
-    let tokens: Vec<Token> = lexer::tokens(unit.text()).collect();
+pub fn preprocess(text: &str, defines: &Defines) -> Result<Preprocessed, macros::Fault> {
+    let mut state = State::new(defines);
+    let tokens: Vec<Token> = lexer::tokens(text).collect();
     let (mut output, mut pending, mut includes) = (Vec::new(), Vec::new(), Vec::new());
     for line in tokens.chunk_by(|_, next| !next.starts_line) {
         if line[0].text != "#" {
             pending.extend(words(line).filter(|_| state.is_active()));
             continue;
         }
-        output.extend(state.macros.expand(std::mem::take(&mut pending)).map_err(placed)?);
+        output.extend(state.macros.expand(std::mem::take(&mut pending))?);
         if let [_, name, first, ..] = line
             && name.text == "include"
             && state.is_active()
         {
             includes.push(first.start..line[line.len() - 1].end());
         }
-        state.follow(line).map_err(placed)?;
+        state.follow(line)?;
     }
-    output.extend(state.macros.expand(pending).map_err(placed)?);
+    output.extend(state.macros.expand(pending)?);
     Ok(Preprocessed { words: output, includes, decided: state.decided })
 }

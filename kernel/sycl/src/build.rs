@@ -1,34 +1,21 @@
 //! From a cell to an executable: out of the cache, by the quick way, or by the plain command.
 
 use crate::dpcpp::{self, Compiler};
-use crate::{Cell, Program, cache, diagnosis, inputs, interrupted};
-use clbook_process::{Scratch, supervisor};
-use clbook_report::{Code, Diagnostic, Interrupt, Result};
+use crate::tool::run_tool;
+use crate::{CELL_FILE, Cell, Program, cache, diagnosis, inputs, interrupted};
+use clbook_process::Scratch;
+use clbook_report::{Code, Diagnostic, Result};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-/// The name by which logs know the cell.
-pub const CELL_FILE: &str = "cell";
 const SOURCE: &str = "cell.cpp";
 const HEADERS: &str = "headers.txt";
-const LONGEST_LOG: usize = 200_000;
 
 pub struct Built {
     /// `None` if the compiler refused the program.
     pub executable: Option<PathBuf>,
     pub log: String,
     _scratch: Option<Scratch>,
-}
-
-/// Runs a tool, adds what it says to `log`, and tells whether it succeeded.
-pub fn run_tool(command: Command, interrupt: &Interrupt, log: &mut String) -> io::Result<bool> {
-    let mut said = Vec::new();
-    let status = supervisor::run(command, interrupt, &mut |_, bytes| {
-        said.extend(bytes.iter().take(LONGEST_LOG - said.len()))
-    })?;
-    log.push_str(&String::from_utf8_lossy(&said));
-    status.map(|status| status.success()).ok_or(io::ErrorKind::Interrupted.into())
 }
 
 pub fn build(compiler: &Compiler, program: &Program, cell: &mut dyn Cell) -> Result<Built> {

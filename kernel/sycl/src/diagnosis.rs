@@ -1,7 +1,6 @@
 //! A SYCL program's mistakes, at the cell's own lines.
 
-use crate::Program;
-use crate::build::CELL_FILE;
+use crate::{CELL_FILE, Program};
 use clbook_diagnosis::log::{self, Entry};
 use clbook_language::{brackets, lexer, typographic};
 use clbook_report::{Code, Diagnostic, Severity, Span, words};

@@ -3,7 +3,7 @@
 pub mod quick;
 pub mod tracer;
 
-use crate::build::run_tool;
+use crate::tool::run_tool;
 use crate::{Program, cache, interrupted};
 use clbook_process::supervisor;
 use clbook_report::{Code, Diagnostic, Interrupt, Result};
@@ -123,8 +123,7 @@ impl Compiler {
 /// The line of a cell at which the memory sanitizer's report puts an uninitialised value.
 pub fn uninitialized_at(stderr: &str) -> Option<usize> {
     let (_, report) = stderr.split_once("use-of-uninitialized-value")?;
-    let place =
-        report.split_once(&format!("{}:", crate::build::CELL_FILE)).map_or("", |(_, place)| place);
+    let place = report.split_once(&format!("{}:", crate::CELL_FILE)).map_or("", |(_, place)| place);
     Some(place.split(|c: char| !c.is_ascii_digit()).next()?.parse().unwrap_or(0))
 }
 

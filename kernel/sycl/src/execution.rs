@@ -1,6 +1,6 @@
 //! Running a built program, and what its end says.
 
-use crate::build::CELL_FILE;
+use crate::CELL_FILE;
 use crate::dpcpp::{self, Compiler, tracer};
 use crate::{Cell, Program, diagnosis, interrupted};
 use clbook_process::{describe_exit, supervisor};

@@ -8,6 +8,7 @@ mod diagnosis;
 mod dpcpp;
 mod execution;
 mod inputs;
+mod tool;
 
 use clbook_report::{Code, Diagnostic, Interrupt, Result, Source, Span, Stream};
 use dpcpp::Compiler;
@@ -29,6 +30,9 @@ pub struct Program {
     pub code: String,
     pub options: Vec<String>,
 }
+
+/// The name by which logs know the cell.
+const CELL_FILE: &str = "cell";
 
 /// clbook's own option, which the compiler does not see.
 const CHECK: [&str; 2] = ["--check", "check=on"];

@@ -78,7 +78,7 @@ fn holds_pointer(subject: &Subject, parameter: &Variable, pointer: &Member) -> D
     .because(
         "copying a pointer does not copy what it points to, and the device has a memory of its own",
     )
-    .help(crate::launch::pointer_cure(subject, pointer))
+    .help(pointer_cure(subject, pointer))
 }
 
 /// The type to use in place of one whose size differs from device to device.
@@ -106,4 +106,17 @@ fn unsized_type(
         .because(format!("the size of `{spelt}` depends on the device, so the host cannot know how many bytes to send"))
         .help(format!("use a type of fixed size: `{better} {name}`"));
     Some(diagnostic)
+}
+
+pub fn pointer_cure(subject: &Subject, pointer: &Member) -> String {
+    let element = subject.model.spell(pointer.ty.flattened().0.target().unwrap_or(&pointer.ty));
+    let name = &pointer.name;
+    if let Some(CType::Record(record)) = pointer.ty.target()
+        && subject.model.records[*record].members.iter().any(|member| member.at == pointer.at)
+    {
+        return format!("link the elements by their index in the buffer: `int {name};`");
+    }
+    format!(
+        "put the values themselves in the struct, `{element} {name}[N];`\nor pass them as a parameter of their own, `global {element} *{name}`"
+    )
 }

@@ -134,3 +134,8 @@ pub fn simulate(
         Stop::Died(_) | Stop::Refused(_) => Excuse::Crashed,
     })
 }
+
+/// A run that covered the whole launch and found nothing.
+pub fn clean(check: &Check) -> Option<&Execution> {
+    check.as_ref().ok().filter(|it| it.ending == Ending::Complete && it.findings.is_empty())
+}

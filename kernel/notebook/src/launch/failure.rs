@@ -1,9 +1,8 @@
 //! What to say of a launch that went wrong on the device.
 
-use super::checker::{Check, Excuse};
+use super::checker::{Check, Excuse, clean};
 use super::prepared::Prepared;
 use super::time_limit;
-use super::verdict::clean;
 use crate::running::Running;
 use clbook_device::{Stop, Stray};
 use clbook_diagnosis::{driver_error, work_size};

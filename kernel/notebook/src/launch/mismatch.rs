@@ -1,8 +1,8 @@
 //! Comparing the device's result with that of a clean checked run.
 
 use super::checker::Checker;
+use super::checker::clean;
 use super::prepared::Prepared;
-use super::verdict::clean;
 use crate::running::Running;
 use clbook_device::{Client, Outcome, Purpose};
 use clbook_diagnosis::findings::mismatch::{differences, explain, leeway};

@@ -1,6 +1,6 @@
 //! What a launch's runs amount to: the buffers to keep, and what to tell the learner.
 
-use super::checker::{Check, Excuse};
+use super::checker::{Check, Excuse, clean};
 use super::prepared::Prepared;
 use super::runs::Runs;
 use super::{failure, mismatch};
@@ -15,11 +15,6 @@ use clbook_simulator::{Ending, Execution, Fault, Kind};
 pub struct Verdict {
     pub buffers: Vec<Buffer>,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-/// A run that covered the whole launch and found nothing.
-pub fn clean(check: &Check) -> Option<&Execution> {
-    check.as_ref().ok().filter(|it| it.ending == Ending::Complete && it.findings.is_empty())
 }
 
 impl Bench {
@@ -125,6 +120,7 @@ fn stray(
     let is_explained = findings.iter().any(|it| {
         [Code::OutOfBounds, Code::BarrierDivergence, Code::UninitializedRead, Code::Arithmetic]
             .contains(&it.code)
+            || it.code == Code::LaunchShape && it.is_error()
     });
     // C lets a kernel cast `const` away, which only a clean check tells from a stray write.
     let stray = outcome

@@ -1,6 +1,5 @@
 //! Conversions, with rounding and saturation.
 
-use super::floats::neighbour;
 use super::{Lowered, mask};
 use crate::lanes::{Word, by_width, lanewise};
 use crate::lower::Lowering;
@@ -67,8 +66,8 @@ pub fn convert(
             let value = if saturates { saturate(code, value, from, to) } else { value };
             return resize(code, value, if saturates { Unsigned(64) } else { from }, bits);
         }
-        (Float(16), Float(32), _) => (lanewise!(|a: f16| f32::from(a)), 6),
-        (Float(16), Float(_), _) => (lanewise!(|a: f16| f64::from(a)), 6),
+        (Float(..=16), Float(32), _) => (lanewise!(|a: f16| f32::from(a)), 6),
+        (Float(..=16), Float(_), _) => (lanewise!(|a: f16| f64::from(a)), 6),
         (Float(32), Float(64), _) => (lanewise!(|a: f32| f64::from(a)), 1),
         (Float(64), Float(32), None) => (lanewise!(|a: f64| a as f32), 1),
         (Float(64), Float(_), None) => (lanewise!(|a: f64| nearest_half(a)), 12),
@@ -203,4 +202,14 @@ fn directed<F: Word + Into<f64>>(
 fn beside(exact: impl Into<i128>) -> impl Fn(f64) -> Option<Ordering> {
     let exact = exact.into();
     move |float| Some((float as i128).cmp(&exact))
+}
+
+/// The next float up or down from one that is no NaN.
+pub fn neighbour<F: Word>(float: F, is_up: bool) -> F {
+    let (word, sign) = (float.word(), 1 << (8 * size_of::<F>() - 1));
+    F::from_word(match (word & !sign, word & sign == 0) {
+        (0, _) => 1 | if is_up { 0 } else { sign },
+        (_, is_positive) if is_positive == is_up => word + 1,
+        _ => word - 1,
+    })
 }

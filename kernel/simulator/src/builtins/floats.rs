@@ -108,19 +108,9 @@ pub fn function(function: Function, bits: u32) -> Option<Operation> {
         (nextafter, _) => each_float!(bits, |a: F, b: F| match a.partial_cmp(&b) {
             None => F::NAN,
             Some(Ordering::Equal) => b,
-            Some(order) => neighbour(a, order == Ordering::Less),
+            Some(order) => convert::neighbour(a, order == Ordering::Less),
         })
         .cost(4),
         _ => return None,
-    })
-}
-
-/// The next float up or down from one that is no NaN.
-pub fn neighbour<F: Word>(float: F, is_up: bool) -> F {
-    let (word, sign) = (float.word(), 1 << (8 * size_of::<F>() - 1));
-    F::from_word(match (word & !sign, word & sign == 0) {
-        (0, _) => 1 | if is_up { 0 } else { sign },
-        (_, is_positive) if is_positive == is_up => word + 1,
-        _ => word - 1,
     })
 }

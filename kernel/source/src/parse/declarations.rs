@@ -1,9 +1,7 @@
 //! Types, variables and functions.
 
 use super::{Meaning, Reader, children};
-use crate::{
-    CType, Expression, Function, Holder, Initializer, Member, Place, Record, Space, Variable,
-};
+use crate::{CType, Expression, Function, Initializer, Member, Place, Record, Space, Variable};
 use clbook_language::Scalar;
 use clbook_language::limits::NESTING;
 use std::collections::HashMap;
@@ -225,9 +223,8 @@ impl Reader {
                 let constant =
                     value.filter(|_| base.is_const).and_then(|value| self.integer(value));
                 let variable = self.variable(declared, false, constant);
-                let initializer = |reader: &mut Self| value.map(|value| reader.initializer(value));
                 self.model.variables[variable].initializer =
-                    self.flowing_to(Some(Holder::Variable(variable)), initializer);
+                    value.map(|value| self.initializer(value));
             }
         }
     }
@@ -295,22 +292,18 @@ impl Reader {
         self.declare_function(name.clone(), declared.ty);
         self.model.function_names.entry(name.clone()).or_insert(index);
         let (calls, variables) = (self.model.calls.len(), self.model.variables.len());
-        let (parameters, early_returns) = Default::default();
         let function = Function {
             name: name.clone(),
             at: declared.at,
             is_kernel: base.is_kernel,
-            parameters,
-            early_returns,
+            parameters: Vec::new(),
             calls: 0..0,
             variables: 0..0,
         };
         self.model.functions.push(function);
         let outer = self.function.replace(index);
         self.scopes.push(HashMap::new());
-        for (position, parameter) in
-            declared.parameters.map(children).unwrap_or_default().into_iter().enumerate()
-        {
+        for parameter in declared.parameters.map(children).unwrap_or_default() {
             let base = self.base(parameter);
             let Some(declared) = declarators(parameter).first().map(|d| self.declarator(*d, &base))
             else {
@@ -318,9 +311,6 @@ impl Reader {
             };
             let variable = self.variable(declared, true, None);
             self.model.functions[index].parameters.push(variable);
-            self.model
-                .flows
-                .push((Holder::Parameter(name.clone(), position), Holder::Variable(variable)));
         }
         if let Some(body) = node.child_by_field_name("body") {
             self.statement(body);

@@ -1,7 +1,7 @@
 //! The types of expressions, and the uses and calls in them.
 
 use super::{Meaning, Reader, builtins, children};
-use crate::{Access, CType, Call, Expression, Holder, Space, Use};
+use crate::{Access, CType, Call, Expression, Space, Use};
 use clbook_language::{Number, Scalar};
 use tree_sitter::Node;
 
@@ -109,18 +109,12 @@ impl Reader {
 
     fn assignment(&mut self, node: Node, operator: &str) -> CType {
         let target = self.target_in(node, "left");
-        let sink = target.used.as_ref().map(|used| Holder::Variable(used.variable));
-        self.flowing_to(sink, |reader| reader.operand(node, "right"));
+        self.operand(node, "right");
         self.record_use(target, if operator == "=" { Access::Write } else { Access::Update })
     }
 
     fn record_use(&mut self, target: Target, access: Access) -> CType {
-        if let Some(used) = target.used {
-            self.model
-                .flows
-                .extend(self.sink.clone().map(|sink| (Holder::Variable(used.variable), sink)));
-            self.model.uses.push(Use { access, ..used });
-        }
+        self.model.uses.extend(target.used.map(|used| Use { access, ..used }));
         target.ty
     }
 
@@ -216,14 +210,8 @@ impl Reader {
         for (index, argument) in
             node.child_by_field_name("arguments").map(children).into_iter().flatten().enumerate()
         {
-            // A built-in's arguments flow through it into whatever takes its result.
-            let sink = if declared.is_some() {
-                Some(Holder::Parameter(name.clone(), index))
-            } else {
-                self.sink.clone()
-            };
             let known_uses = self.model.uses.len();
-            arguments.push(self.flowing_to(sink, |reader| reader.expression(argument)));
+            arguments.push(self.expression(argument));
             if index == 0 && builtins::updates_its_target(&name) {
                 let variables = &self.model.variables;
                 let is_target = |used: &&mut Use| {
@@ -236,7 +224,6 @@ impl Reader {
                     .for_each(|used| used.access = Access::Update);
             }
         }
-        self.model.flows.extend(self.sink.clone().map(|sink| (Holder::Result(name.clone()), sink)));
         let own = self.model.function(&name);
         let declared = declared.filter(|_| own.is_none_or(|own| self.model.takes(own, &arguments)));
         let result = declared.or_else(|| builtins::result(&name, &arguments)).unwrap_or_default();

@@ -2,7 +2,7 @@
 //! source that each need a header of their own. So its plan is printed, amended, and run from here.
 
 use super::Compiler;
-use crate::build::run_tool;
+use crate::tool::run_tool;
 use crate::{Cell, Program, cache};
 use clbook_process::supervisor;
 use clbook_report::Interrupt;
