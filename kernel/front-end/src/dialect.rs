@@ -58,7 +58,8 @@ impl Source {
         // Otherwise a `float3` is read and written as four.
         arguments.extend((version < 20).then(|| "-fpreserve-vec3-type".to_owned()));
         let (mut prelude, mut named) = (BARRIERS.to_owned(), None);
-        if version < 19 && ["atomic_float", "atomic_double"].iter().any(|it| self.text.contains(it)) {
+        if version < 19 && ["atomic_float", "atomic_double"].iter().any(|it| self.text.contains(it))
+        {
             prelude += EXCHANGES;
         }
         if version == 15 && self.text.contains("sampler_t") {
@@ -101,6 +102,10 @@ impl Source {
                 arguments.extend(named.is_none().then(|| plain.to_owned()));
                 arguments.push(named.unwrap_or("-cl-std=CL3.0".to_owned()));
                 prelude += "#define __OPENCL_VERSION__ 300\n#define __IMAGE_SUPPORT__ 1\n";
+                // Later versions define it themselves.
+                if version == 14 {
+                    prelude += "#define __opencl_c_work_group_collective_functions 1\n";
+                }
             }
             Dialect::Of { standard, has_doubles, macros } => {
                 arguments.push(named.unwrap_or(format!(

@@ -46,14 +46,11 @@ pub fn extended(
 
 /// A call of a function that has no body.
 pub fn imported(lowering: &mut Lowering, name: &str, arguments: &[Value]) -> Result<Vec<Register>> {
-    match (name, arguments) {
-        (groups::BARRIER, [flags]) => groups::barrier_with_flags(lowering, flags),
-        _ => {
-            let mangled = name.strip_prefix("_Z").and_then(|rest| {
-                let digits = rest.find(|c: char| !c.is_ascii_digit())?;
-                rest.get(digits..digits + rest[..digits].parse::<usize>().ok()?)
-            });
-            Err(unsupported(format!("the function `{}`", mangled.unwrap_or(name))))
-        }
-    }
+    groups::with_flags(lowering, name, arguments)?.ok_or_else(|| {
+        let mangled = name.strip_prefix("_Z").and_then(|rest| {
+            let digits = rest.find(|c: char| !c.is_ascii_digit())?;
+            rest[digits..].get(..rest[..digits].parse().ok()?)
+        });
+        unsupported(format!("the function `{}`", mangled.unwrap_or(name)))
+    })
 }

@@ -7,7 +7,7 @@ mod regions;
 mod variables;
 mod vectors;
 
-use crate::module::{Id, Instruction, Module, Result, Type, malformed, unsupported};
+use crate::module::{CONSTANT_ROOM, Id, Instruction, Module, Result, Type, malformed, unsupported};
 use crate::program::builder::Builder;
 use crate::program::{Op, Register};
 use crate::shape::Shape;
@@ -50,6 +50,8 @@ struct Frame {
     label: Id,
     /// By the label of a block, what it hands to each `OpPhi` that follows it.
     handovers: HashMap<Id, Vec<(Id, Vec<Register>)>>,
+    /// For each answer to a question with a dimension, what it is in a dimension past the third.
+    beyond: HashMap<Id, u64>,
     result: Vec<Register>,
     after: usize,
 }
@@ -99,9 +101,13 @@ impl Lowering<'_> {
         if let Some(value) = self.frame.values.get(&id) {
             return Ok(value.clone());
         }
-        let (ty, bytes) = (self.module.value(id)?.ty, self.module.constant_bytes(id)?);
-        let leaves = self.module.leaves(ty)?.into_iter();
-        let words = leaves.map(|leaf| crate::memory::word(&bytes[leaf.offset..][..leaf.size]));
+        let (ty, mut room) = (self.module.value(id)?.ty, CONSTANT_ROOM);
+        let (leaves, mut bytes) =
+            (self.module.leaves(ty)?, self.module.constant_bytes(id, &mut room)?);
+        bytes.resize(self.module.size(ty)?, 0);
+        self.instructions += leaves.len() / 8;
+        let words =
+            leaves.iter().map(|leaf| crate::memory::word(&bytes[leaf.offset..][..leaf.size]));
         let registers = words.map(|word| self.code.constant(word)).collect();
         Ok(Value { registers, ty, guards: Vec::new() })
     }

@@ -6,6 +6,7 @@ mod instruction;
 mod signature;
 mod types;
 
+pub use constants::CONSTANT_ROOM;
 pub use debug::Declaration;
 pub use instruction::{Id, Instruction, Result, malformed, unsupported};
 pub use signature::{Parameter, Signature};
@@ -53,7 +54,7 @@ impl Module {
                 (_, None) => module.declare(instruction)?,
             }
         }
-        Ok(module)
+        open.map_or(Ok(module), |_| Err(malformed("a function that is cut short")))
     }
 
     fn declare(&mut self, it: Instruction) -> Result<()> {

@@ -8,16 +8,21 @@ use crate::program::{Collective, Op as Step, Operation, Question, Register, Team
 use crate::{Kind, Leeway, SUB_GROUP};
 use rspirv::spirv::{GroupOperation, Op, OpenclStd100Op as Std, Scope};
 
-/// A function that a front end may call for a work-group's barrier, with OpenCL C's flags.
+/// The functions that a front end may call for a barrier or a fence, with OpenCL C's flags.
 /// llvm-spirv loses flags that are not constant.
-pub const BARRIER: &str = "clbook_barrier";
-
-pub fn barrier_with_flags(lowering: &mut Lowering, flags: &Value) -> Result<Vec<Register>> {
-    let semantics = lowering
-        .code
-        .compute(Operation::new(lanewise!(|flags: u32| flags << 8)), &[flags.first()?]);
-    lowering.code.gather();
-    Ok(lowering.code.emit(Step::Barrier { is_sub_group: false }, &[semantics], 0))
+pub fn with_flags(lowering: &mut Lowering, name: &str, arguments: &[Value]) -> Lowered {
+    let (step, flags) = match (name, arguments) {
+        ("clbook_barrier", [flags]) => (Step::Barrier { is_sub_group: false }, flags),
+        ("clbook_sub_group_barrier", [flags]) => (Step::Barrier { is_sub_group: true }, flags),
+        ("clbook_fence", [flags]) => (Step::Fence, flags),
+        _ => return Ok(None),
+    };
+    let shift = Operation::new(lanewise!(|flags: u32| flags << 8));
+    let semantics = lowering.code.compute(shift, &[flags.first()?]);
+    if matches!(step, Step::Barrier { is_sub_group: false }) {
+        lowering.code.gather();
+    }
+    Ok(Some(lowering.code.emit(step, &[semantics], 0)))
 }
 
 fn is_sub_group(lowering: &mut Lowering, it: &Instruction) -> Result<bool> {
@@ -28,7 +33,10 @@ fn is_sub_group(lowering: &mut Lowering, it: &Instruction) -> Result<bool> {
 pub fn synchronise(lowering: &mut Lowering, it: &Instruction) -> Result<Vec<Register>> {
     let is_sub_group = is_sub_group(lowering, it)?;
     let (step, ins, results) = match it.op {
-        Op::MemoryBarrier => return Ok(lowering.code.emit(Step::Fence, &[], 0)),
+        Op::MemoryBarrier => {
+            let semantics = lowering.scalar(it, 1)?;
+            return Ok(lowering.code.emit(Step::Fence, &[semantics], 0));
+        }
         Op::ControlBarrier => (Step::Barrier { is_sub_group }, vec![lowering.scalar(it, 2)?], 0),
         _ if is_sub_group => return Err(unsupported("a sub-group's asynchronous copy")),
         Op::GroupAsyncCopy => {
@@ -188,6 +196,8 @@ impl Team<'_, '_> {
     }
 
     fn read_ballot(&mut self, it: &Instruction, bits: Register, me: Register) -> Lowered {
+        let size = self.ask(Question::SubGroupSize, 0);
+        let bits = self.compute(lanewise!(|bits: u64, size: u32| bits & mask(size)), &[bits, size]);
         let bit = lanewise!(|bits: u32, at: u32| bits.checked_shr(at).unwrap_or(0) & 1);
         let (run, other) = match it.op {
             Op::GroupNonUniformInverseBallot => (bit, me),

@@ -76,7 +76,8 @@ fn function(function: Function) -> Option<Operation> {
     let fast = |precise| self::function(precise).map(|it| it.leeway(Leeway::Any));
     Some(match function {
         acos => near!(libm::acos),
-        acosh => near!(libm::acosh),
+        // libm looks only at the size of a large negative operand.
+        acosh => near!(|x: f64| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
         acospi => near!(|x: f64| libm::acos(x) / PI),
         asin => near!(libm::asin),
         asinh => near!(libm::asinh),

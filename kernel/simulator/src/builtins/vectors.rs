@@ -34,7 +34,7 @@ pub fn extended(lowering: &mut Lowering, name: Function, it: &Instruction) -> Lo
                         lowering.code.compute(integers::and(), &[index, last])
                     }
                 };
-                lowering.pick(&lanes, index)
+                lowering.pick(&lanes, index, None)
             };
             indices.into_iter().map(pick).collect()
         }

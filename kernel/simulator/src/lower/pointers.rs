@@ -131,6 +131,7 @@ impl Lowering<'_> {
     pub(super) fn load_instruction(&mut self, it: &Instruction) -> Result<Vec<Register>> {
         let (id, count) = (it.word(0)?, self.module.leaf_count(it.ty)?);
         if let Some(built_in) = self.module.decoration(id, Decoration::BuiltIn) {
+            self.frame.beyond.extend(questions::beyond(built_in).map(|answer| (it.id, answer)));
             return questions::ask(&mut self.code, built_in, count);
         }
         let (registers, sources): (_, Vec<_>) = match self.frame.variables.in_registers(id) {

@@ -1,7 +1,7 @@
 //! A region for each variable and parameter, with what the source calls it.
 
 use super::{Lowering, Value};
-use crate::module::{Declaration, Id, Instruction, Result, Type, unsupported};
+use crate::module::{CONSTANT_ROOM, Declaration, Id, Instruction, Result, Type, unsupported};
 use crate::program::{Input, Op, Region, Register};
 use crate::shape::Shape;
 use crate::{Role, Space, address};
@@ -10,6 +10,7 @@ use std::sync::Arc;
 impl Lowering<'_> {
     pub(super) fn declare_globals(&mut self) -> Result<()> {
         let (module, declarations) = (self.module, self.module.global_declarations());
+        let mut room = CONSTANT_ROOM;
         for &id in &module.globals {
             let variable = module.value(id)?;
             let (space, ty) = module.pointee(variable.ty)?;
@@ -17,7 +18,7 @@ impl Lowering<'_> {
             let region = &mut self.code.program.regions[region];
             region.space = space.unwrap_or(Space::Global);
             if let Some(first) = variable.words.get(1).filter(|_| region.space != Space::Local) {
-                region.initial = module.constant_bytes(*first)?;
+                region.initial = module.constant_bytes(*first, &mut room)?;
             }
         }
         Ok(())

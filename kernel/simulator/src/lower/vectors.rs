@@ -11,7 +11,11 @@ use std::ops::Range;
 impl Lowering<'_> {
     pub(super) fn rearrange(&mut self, it: &Instruction) -> Result<Vec<Register>> {
         let first = self.operand(it, 0)?;
+        let beyond = self.frame.beyond.get(&it.word(0)?).map(|word| self.code.constant(*word));
         Ok(match it.op {
+            Code::CompositeExtract if beyond.is_some() && it.word(1)? >= 3 => {
+                Vec::from_iter(beyond)
+            }
             Code::CompositeConstruct => {
                 self.operands(&it.words)?.into_iter().flat_map(|it| it.registers).collect()
             }
@@ -32,8 +36,11 @@ impl Lowering<'_> {
                     .collect()
             }
             Code::VectorExtractDynamic => {
-                let index = self.lane_index(it.word(1)?, first.registers.len())?;
-                vec![self.pick(&first.registers, index)]
+                let index = match beyond {
+                    Some(_) => self.scalar(it, 1)?,
+                    None => self.lane_index(it.word(1)?, first.registers.len())?,
+                };
+                vec![self.pick(&first.registers, index, beyond)]
             }
             Code::VectorInsertDynamic => {
                 let (new, index) =
@@ -75,8 +82,14 @@ impl Lowering<'_> {
         })
     }
 
-    pub fn pick(&mut self, lanes: &[Register], index: Register) -> Register {
-        let none = self.code.constant(0);
+    /// An index that is no lane's gives `otherwise`, or zero.
+    pub fn pick(
+        &mut self,
+        lanes: &[Register],
+        index: Register,
+        otherwise: Option<Register>,
+    ) -> Register {
+        let none = otherwise.unwrap_or_else(|| self.code.constant(0));
         (0..).zip(lanes).fold(none, |others, (at, lane)| self.if_equal(index, at, *lane, others))
     }
 

@@ -4,7 +4,8 @@ use super::{Id, Instruction, Module, Result, Type, malformed, unsupported};
 use crate::address;
 use rspirv::spirv::Op;
 
-const LARGEST: usize = 256 << 20;
+/// For all that [`Module::constant_bytes`] makes with one `room`. A part counts as a byte.
+pub const CONSTANT_ROOM: usize = 32 << 20;
 const DEEPEST: usize = 300;
 
 impl Module {
@@ -18,42 +19,42 @@ impl Module {
         }
     }
 
-    /// As it would lie in memory. A variable's value is its address.
-    pub(crate) fn constant_bytes(&self, id: Id) -> Result<Vec<u8>> {
-        let size = self.size(self.value(id)?.ty)?;
-        if size > LARGEST {
-            return Err(unsupported("a constant of more than 256 MiB"));
-        }
-        let mut bytes = vec![0; size];
-        self.write_constant(id, &mut bytes, 0).map(|()| bytes)
-    }
-
-    fn write_constant(&self, id: Id, into: &mut [u8], depth: usize) -> Result<()> {
-        let it = self.value(id)?;
-        if depth > DEEPEST || into.len() != self.size(it.ty)? {
-            return Err(malformed("an impossible constant"));
-        }
-        match it.op {
-            _ if into.is_empty() => {}
-            Op::ConstantNull | Op::Undef => {}
-            Op::ConstantComposite | Op::SpecConstantComposite => {
-                for (index, part) in it.words.iter().enumerate() {
-                    let (offset, ty, _) = self.part(it.ty, index)?;
-                    self.write_constant(*part, &mut into[offset..][..self.size(ty)?], depth + 1)?;
+    /// As it would lie in memory, without the zeros at its end. A variable's value is its address.
+    pub(crate) fn constant_bytes(&self, id: Id, room: &mut usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut parts = vec![(id, 0, self.size(self.value(id)?.ty)?, 0)];
+        while let Some((id, start, size, depth)) = parts.pop() {
+            let it = self.value(id)?;
+            if depth > DEEPEST || size != self.size(it.ty)? {
+                return Err(malformed("an impossible constant"));
+            }
+            let mut take = |amount| {
+                let left = room.checked_sub(amount);
+                left.map(|left| *room = left).ok_or_else(|| unsupported("over 32 MiB of constants"))
+            };
+            match it.op {
+                _ if size == 0 => {}
+                Op::ConstantNull | Op::Undef => {}
+                Op::ConstantComposite | Op::SpecConstantComposite => {
+                    take(it.words.len())?;
+                    for (index, part) in it.words.iter().enumerate().rev() {
+                        let (offset, ty, _) = self.part(it.ty, index)?;
+                        parts.push((*part, start + offset, self.size(ty)?, depth + 1));
+                    }
+                }
+                _ => {
+                    let word = self.scalar(it, 0)?.to_le_bytes();
+                    take(start + size - bytes.len())?;
+                    bytes.resize(start, 0);
+                    bytes.extend(word.get(..size).ok_or_else(|| malformed("a wide number"))?);
                 }
             }
-            _ => {
-                let word = self.scalar(it, 0)?.to_le_bytes();
-                into.copy_from_slice(
-                    word.get(..into.len()).ok_or_else(|| malformed("a wide number"))?,
-                );
-            }
         }
-        Ok(())
+        Ok(bytes)
     }
 
     fn scalar(&self, it: &Instruction, depth: usize) -> Result<u64> {
-        if depth > 16 {
+        if depth > 8 {
             return Err(malformed("a constant that is made of itself"));
         }
         let operand = |index| self.scalar(self.value(it.word(index)?)?, depth + 1);
@@ -75,7 +76,7 @@ impl Module {
                 Some(Op::IAdd) => operand(1)?.wrapping_add(operand(2)?),
                 Some(Op::ISub) => operand(1)?.wrapping_sub(operand(2)?),
                 Some(Op::PtrAccessChain | Op::InBoundsPtrAccessChain) => {
-                    self.constant_address(operand(1)?, it.rest(1))?
+                    self.constant_address(operand(1)?, it.ty, it.rest(1))?
                 }
                 _ => return Err(unsupported("such a constant expression")),
             },
@@ -84,8 +85,10 @@ impl Module {
     }
 
     /// `operands` are the base's id and the indices.
-    fn constant_address(&self, mut pointer: u64, operands: &[Id]) -> Result<u64> {
-        let mut ty = self.pointee(self.value(operands[0])?.ty)?.1;
+    fn constant_address(&self, mut pointer: u64, result: Id, operands: &[Id]) -> Result<u64> {
+        // llvm-spirv 19 counts one index in bytes, and says so only in the type of the result.
+        let base = if operands.len() == 2 { result } else { self.value(operands[0])?.ty };
+        let mut ty = self.pointee(base)?.1;
         for (position, id) in operands[1..].iter().enumerate() {
             let unused = 64 - self.bits(self.value(*id)?.ty)?;
             let index = (self.integer(*id)? << unused) as i64 >> unused;

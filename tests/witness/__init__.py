@@ -1,0 +1,1 @@
+"""The simulator against witnesses that share no code with it."""
