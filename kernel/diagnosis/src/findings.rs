@@ -7,6 +7,7 @@ mod divergence;
 mod launch_shape;
 pub mod mismatch;
 mod race;
+mod reading;
 mod uninitialized;
 mod waiting;
 
@@ -22,9 +23,9 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
         return vec![diagnostic];
     }
     let mut found = bounds::diagnose(run, findings);
-    let mut races = race::diagnose(run, findings);
-    found.extend(findings.iter().find_map(|it| launch_shape::diagnose(run, it, &mut races)));
-    found.extend(races);
+    found.extend(race::diagnose(run, findings));
+    let shape = findings.iter().find_map(|it| launch_shape::diagnose(run, it, &mut found));
+    found.extend(shape);
     found.extend(uninitialized::diagnose(run, findings));
     found.extend(arithmetic::diagnose(run, findings));
     found.extend(findings.iter().filter_map(|it| waiting::diagnose(run, it)));

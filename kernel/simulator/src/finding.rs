@@ -190,6 +190,8 @@ pub struct Side {
     pub kind: Kind,
     /// It writes a constant, or reads only to choose a branch.
     pub is_signal: bool,
+    /// What it reads goes into local memory.
+    pub is_staged: bool,
     /// The kernel writes to other shared memory after this.
     pub has_sequel: bool,
     /// Its address depends on the place in the group and not on which group it is.
@@ -228,6 +230,8 @@ pub struct Divergence {
     pub all: usize,
     /// Where others wait, if they have not ended.
     pub elsewhere: Option<Site>,
+    /// The test that sent them different ways.
+    pub test: Option<Site>,
 }
 
 /// A loop that goes round with nothing changing.
@@ -237,6 +241,8 @@ pub enum Waiting {
     ForItsGroup { is_lock: bool },
     /// Only a group that has not yet run could end it.
     ForAnotherGroup,
+    /// It tries to take a lock that nobody gives back.
+    ForKeptLock,
     /// Nothing can end it.
     ForEver { reads_shared: bool },
 }

@@ -129,7 +129,10 @@ impl<'a> Machine<'a> {
             Op::Store(transfer) => self.store(transfer, lanes)?,
             Op::Move => self.move_each(lanes)?,
             Op::Atomic(atomic) => self.atomic(atomic, lanes)?,
-            Op::Fence => self.observers.clock.fence(lanes)?,
+            Op::Fence => {
+                let semantics = registers.get(step.ins[0], lanes[0]) as u32;
+                self.observers.clock.memory_fence(semantics, lanes)?
+            }
             Op::Barrier { is_sub_group } => self.barrier(*is_sub_group, lanes)?,
             Op::Collective(collective) => self.collective(collective, lanes)?,
             Op::StartCopy(size) => self.start_copy(*size, lanes)?,

@@ -12,6 +12,7 @@ mod progress;
 pub mod races;
 mod record;
 mod signals;
+mod stamp;
 
 use crate::lanes::{Column, Lane};
 use crate::machine::Machine;
@@ -29,6 +30,8 @@ pub(crate) struct Observers {
     races: races::Races,
     copies: copies::Copies,
     progress: progress::Progress,
+    /// For each block, when its test last sent work-items different ways.
+    partings: Vec<clock::Time>,
     /// How many accesses of this group were refused.
     refusals: usize,
 }
@@ -45,6 +48,7 @@ impl Observers {
             races: races::Races::new(program),
             copies,
             progress: progress::Progress::new(program),
+            partings: vec![0; program.blocks.len()],
             refusals: 0,
         }
     }

@@ -46,6 +46,8 @@ pub(crate) struct Traits {
     pub listens: bool,
     /// A write of a constant, or a read that only chooses a branch.
     pub is_signal: bool,
+    /// A read whose value goes into local memory.
+    pub is_staged: bool,
     pub ignores_group: bool,
     /// For an id: it serves as a coordinate, and is not merely folded into one number.
     pub is_coordinate: bool,
@@ -333,8 +335,9 @@ impl Program {
         Site(links.filter(|link| link.line > 0).map(frame).collect())
     }
 
+    /// A kernel that is only `for (;;);` has no step at all.
     pub(crate) fn site_of(&self, step: usize) -> Site {
-        self.site(self.steps[step].site)
+        self.site(self.steps.get(step).map_or(0, |it| it.site))
     }
 
     pub(crate) fn steps_of(&self, repeated: &Loop) -> Range<usize> {

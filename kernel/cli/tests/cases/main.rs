@@ -14,8 +14,13 @@ use std::process::ExitCode;
 
 const FOLDERS: [&str; 3] = ["correct", "variants", "simulated"];
 
-/// Faults of a driver's run, which the simulator does not have. test_diagnostics.py runs them.
-const OF_A_DRIVER: [&str; 1] = ["printf/too much from one group"];
+/// What a driver refuses and the simulator does not. test_diagnostics.py runs these.
+const OF_A_DRIVER: [&str; 4] = [
+    "compiler/function with no body",
+    "compiler/unknown option",
+    "host/malloc with a prototype",
+    "printf/too much from one group",
+];
 
 thread_local! {
     static NOTEBOOK: RefCell<Notebook> = RefCell::new(Notebook::new(Default::default()));

@@ -35,7 +35,9 @@ fn explain(
     let differs = "the result is undefined, and devices differ in what they give";
     match hazard {
         Hazard::ZeroDivisor(sign) => {
-            let divisor = beside(run, finding, false).map_or("the divisor".to_owned(), |it| format!("`{}`", run.subject().quote(&it.at)));
+            let bracket = run.place(site).and_then(|at| run.bracket_after(&at));
+            let divisor = beside(run, finding, false).map(|it| it.at.clone()).or(bracket);
+            let divisor = divisor.map_or("the divisor".to_owned(), |it| format!("`{}`", run.quote(&it)));
             Diagnostic::error(Code::Arithmetic, format!("{who} divided by zero, in {} {sign} 0", operand(0)))
                 .because("no error stops a kernel there: it goes on with whatever value the device gives")
                 .help(format!("test that {divisor} is not 0 first, with `if`, `&&` or `?:`"))
@@ -47,7 +49,7 @@ fn explain(
         }
         Hazard::Unfit(target) => Diagnostic::warning(Code::Arithmetic, format!("{who} converted {} to {}, which cannot hold it", operand(0), a(target)))
             .because(differs)
-            .help(format!("`convert_{}_sat(x)` gives the nearest value that fits; for a vector, put its length before `_sat`", type_name(target))),
+            .help(saturate(operand(0), target)),
         Hazard::Over24Bits => {
             Diagnostic::warning(Code::Arithmetic, format!("{who} gave `{}` {} and {}, but it takes 24 bits of each", function.unwrap_or("mul24"), operand(0), operand(1)))
                 .because(differs)
@@ -59,6 +61,21 @@ fn explain(
         Hazard::NoSuchItem => Diagnostic::error(Code::Arithmetic, format!("{who} used the value of work-item {} of its group or sub-group, which is not there", operand(0)))
             .because(differs)
             .help("use the result only where that number is from 0 to one less than the size, and that work-item takes part"),
+    }
+}
+
+fn saturate(value: &str, target: Number) -> String {
+    let convert = format!("`convert_{}_sat(x)`", type_name(target));
+    match value {
+        "NaN" => format!(
+            "a NaN comes from something like `0.0f / 0` or the root of a negative number: mend that, or let {convert} make it 0"
+        ),
+        "inf" | "-inf" => format!(
+            "an infinity comes from something like a division by 0: mend that, or let {convert} give the nearest value that fits"
+        ),
+        _ => format!(
+            "{convert} gives the nearest value that fits; for a vector, put its length before `_sat`"
+        ),
     }
 }
 
@@ -79,7 +96,9 @@ fn widen(run: &Run, finding: &Finding, ty: Number) -> String {
     }
     let operator =
         run.place(&finding.event.site).map(|at| run.subject().quote(&at)).unwrap_or_default();
-    let wider = match beside(run, finding, true) {
+    let wider = match beside(run, finding, true)
+        .or(beside(run, finding, false).filter(|_| operator.len() == 1))
+    {
         Some(used) if operator.len() > 1 => format!("make `{}` a `long`", run.variable(used).name),
         Some(used) => format!(
             "cast before the arithmetic, `(long){}`, and keep the result in a `long`",

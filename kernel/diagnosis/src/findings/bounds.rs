@@ -1,10 +1,10 @@
 //! Reads and writes outside a buffer, an array or an image.
 
+mod cures;
+
 use super::context::{Run, name};
-use clbook_language::Type;
 use clbook_report::{Code, Diagnostic, Span, words};
-use clbook_simulator::{Fault, Finding, Kind, Object, Place, Space};
-use clbook_source::Use;
+use clbook_simulator::{Fault, Finding, Kind, Object, Place};
 
 /// An index that is out of range, whatever it is an index of.
 struct Stray<'a> {
@@ -124,79 +124,7 @@ fn explain(run: &Run, cause: &[Stray]) -> Diagnostic {
             diagnostic.because(format!("`{}` is the buffer `{declaration}`", first.object.name));
     }
     let findings: Vec<&Finding> = cause.iter().map(|it| it.finding).collect();
-    run.counted(diagnostic, &findings, "went outside").help(cure(run, first, used))
-}
-
-fn cure(run: &Run, stray: &Stray, used: Option<&Use>) -> String {
-    let (name, region, length) =
-        (&stray.array, run.region(stray.object).filter(|_| stray.bytes > 0), stray.length);
-    if let Some(region) = region
-        && let Type::Vector(lane, 3) = region.element
-        && region
-            .buffer
-            .as_ref()
-            .is_some_and(|(declaration, _)| declaration.starts_with(&format!("{} ", lane.name())))
-    {
-        let (vector, lane) = (&region.element, lane.name());
-        return format!(
-            "a `{vector}` takes the room of four `{lane}`s; for packed triples, declare `global {lane} *{name}` and use `vload3(i, {name})`"
-        );
-    }
-    // A pointer that was moved along counts from elsewhere than the array does.
-    let is_direct = |used: &&Use| {
-        run.variable(used).name == stray.object.name || run.variable(used).is_parameter
-    };
-    let position = name.matches('[').count();
-    let written = used
-        .filter(is_direct)
-        .and_then(|used| used.indices.get(position))
-        .map(|it| run.subject().quote(it));
-    let (Some(index), Some(value)) = (written, stray.index) else {
-        return format!(
-            "keep every index of `{name}` from 0 to one less than its length, with an `if` where needed"
-        );
-    };
-    let limit = run.integers.iter().find(|(_, value)| *value == length as i128);
-    let limit = limit.map_or(length.to_string(), |(parameter, _)| parameter.clone());
-    let items = crate::work_size::total(&run.launch.global);
-    let is_own_id = run.launch.global.len() == 1
-        && stray.finding.event.item.is_some_and(|id| value == id[0] as i64);
-    match value {
-        ..0 | 0x8000_0000..=0xffff_ffff => used.and_then(|used| endless_countdown(run, used)).unwrap_or(format!(
-            "`{index}` went below 0: treat the first elements separately, or clamp with `max((int)({index}), 0)`"
-        )),
-        _ if index.parse::<usize>().is_ok() => format!("the last element is `{name}[{}]`: indices start at 0", length.saturating_sub(1)),
-        _ if is_own_id && region.is_some() && stray.object.space == Space::Local => {
-            format!("pass a larger `local(N)` for `{name}`, with an element for each work-item of the group")
-        }
-        _ if is_own_id && items > length => {
-            let counts = format!("there are {} work-items for {}", words::number(items), words::count(length, "element"));
-            match run.text.cooperates() {
-                true => format!("{counts}: test `{index} < {limit}` at each use of `{name}`, and leave the barriers outside the test"),
-                false => format!("{counts}: guard with `if ({index} < {limit})`"),
-            }
-        }
-        _ => format!("`{index}` must be less than {limit}: check how it is computed and where its loop ends, or guard with `if ({index} < {limit})`"),
-    }
-}
-
-/// A test such as `k >= 0` of an unsigned variable in the index.
-fn endless_countdown(run: &Run, used: &Use) -> Option<String> {
-    let (subject, model) = (run.subject(), &run.subject().model);
-    let in_index = model
-        .uses
-        .iter()
-        .filter(|it| used.indices.iter().any(|index| index.contains(&it.at.start)));
-    let unsigned = in_index
-        .map(|it| run.variable(it))
-        .filter(|it| it.ty.scalar().is_some_and(|it| !it.is_signed() && !it.is_float()));
-    unsigned.into_iter().find_map(|variable| {
-        let name = &variable.name;
-        let holds = |text: &str| [format!("{name}>=0"), format!("0<={name}")].contains(&text.replace([' ', '(', ')'], "").trim_end_matches(['u', 'U']).to_owned());
-        let test = model.conditions.iter().filter(|it| it.start > variable.at.start).map(|it| subject.quote(it)).find(|it| holds(it))?;
-        let (test, ty) = (test.trim_matches(['(', ')']), model.spell(&variable.ty));
-        Some(format!("`{test}` always holds, since a `{ty}` wraps round in place of going below 0: declare `int {name}`"))
-    })
+    run.counted(diagnostic, &findings, "went outside").help(cures::of(run, first, used))
 }
 
 fn other(run: &Run, finding: &Finding) -> Option<Diagnostic> {

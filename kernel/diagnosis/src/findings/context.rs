@@ -6,7 +6,7 @@ use clbook_front_end::is_program;
 use clbook_language::launch::Launch;
 use clbook_report::{Diagnostic, Span, words};
 use clbook_simulator::{
-    self as simulator, Event, Finding, Frame, Kind, MOST_ITEMS, Number, Object, Role, Site,
+    self as simulator, Event, Fault, Finding, Frame, Kind, MOST_ITEMS, Number, Object, Role, Site,
 };
 use clbook_source::{Access, Call, Place, Use, Variable};
 use std::collections::HashSet;
@@ -31,13 +31,6 @@ pub struct Region {
     pub bytes: usize,
     /// A buffer's declaration and its place among the job's memories. Local memory has neither.
     pub buffer: Option<(String, usize)>,
-}
-
-/// `target OPERATOR value`, as the learner wrote it. `++` has no value.
-pub(super) struct Assignment<'a> {
-    pub operator: &'a str,
-    pub value: String,
-    pub whole: String,
 }
 
 impl<'a> Run<'a> {
@@ -134,16 +127,15 @@ impl<'a> Run<'a> {
         (used, used.map(|used| self.subject().span(&used.at)).or(self.span(site)))
     }
 
-    pub(super) fn assignment(&self, target: &Use) -> Option<Assignment<'a>> {
-        let (subject, words) = (self.subject(), &self.subject().model.words);
-        let after = &words[words.iter().position(|word| word.at.start >= target.at.end)?..];
-        let end = after.iter().take(200).find(|word| &*word.text == ";")?.at.start;
-        let operator = &*after[0].text;
-        (operator.ends_with('=') || ["++", "--"].contains(&operator)).then(|| Assignment {
-            operator,
-            value: subject.quote(&(after[0].at.end..end)),
-            whole: subject.quote(&(target.at.start..end)),
-        })
+    /// The value that the launch gives an integer parameter.
+    pub(super) fn integer(&self, name: &str) -> Option<i128> {
+        self.integers.iter().find(|(known, _)| known == name).map(|(_, value)| *value)
+    }
+
+    /// The rows and columns of a 2-D buffer.
+    pub(super) fn sides(region: &Region) -> Option<[usize; 2]> {
+        let sides = region.buffer.as_ref()?.0.split(['[', ']']).filter_map(|it| it.parse().ok());
+        Vec::from_iter(sides).try_into().ok()
     }
 
     /// `work-item 10`, or `work-item (3, 1)`.
@@ -169,7 +161,10 @@ impl<'a> Run<'a> {
     ) -> Diagnostic {
         let items: HashSet<&u64> = findings.iter().flat_map(|finding| &finding.items).collect();
         let all = crate::work_size::total(&self.launch.global);
-        let at_least = if self.is_whole && items.len() < MOST_ITEMS { "" } else { "at least " };
+        // Of the many that may have touched an element, the simulator remembers two.
+        let is_race = findings.iter().any(|it| matches!(it.fault, Fault::Race(_)));
+        let is_exact = self.is_whole && items.len() < MOST_ITEMS && !is_race;
+        let at_least = if is_exact { "" } else { "at least " };
         match items.len() {
             0 | 1 => diagnostic,
             2 if all == 2 => diagnostic.because(format!("both work-items {what}")),

@@ -7,7 +7,9 @@ use clbook_simulator::{Divergence, Fault, Finding};
 pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
     let (subject, site, group) =
         (run.subject(), &finding.event.site, run.coordinates(finding.event.group));
-    let Divergence { is_sub_group, is_barrier, reached, all, elsewhere } = match &finding.fault {
+    let Divergence { is_sub_group, is_barrier, reached, all, elsewhere, test } = match &finding
+        .fault
+    {
         Fault::Divergence(divergence) => divergence,
         Fault::UnevenCopy => {
             let error = Diagnostic::error(
@@ -40,24 +42,30 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
         .at(run.span(site))
         .also(elsewhere.as_ref().and_then(|it| run.span(it)), "the others wait here")
         .because(reason);
+    let at = test.as_ref().and_then(|it| run.place(it));
+    let Some(branch) = at.and_then(|at| run.branches().rfind(|it| it.head.contains(&at.start)))
+    else {
+        return Some(diagnostic.help(format!(
+            "every work-item of a group must reach the same {what}s, the same number of times"
+        )));
+    };
+    let diagnostic = diagnostic.also(subject.span(&branch.test), "this differs between work-items");
+    let line = run.line_at(&branch.head);
     // The test may stand around the call of a function that holds the barrier.
-    let places: Vec<_> = site.0.iter().filter_map(|frame| run.place_of(frame)).collect();
-    let mut calls = places
-        .iter()
-        .filter_map(|at| subject.model.calls.iter().rfind(|call| call.at.start == at.start));
-    let early_return = calls.clone().find_map(|call| {
-        subject.model.functions[call.function?]
-            .early_returns
-            .iter()
-            .find(|it| it.start < call.at.start)
-    });
-    Some(match (early_return, calls.find_map(|call| call.condition.as_ref())) {
-        (Some(early), _) if elsewhere.is_none() => diagnostic
-            .also(subject.span(early), "the others may have left here")
-            .help(format!("do not return before the {what}: put the work, but not the {what}, inside an `if`")),
-        (_, Some(condition)) => diagnostic
-            .also(subject.span(condition), "this differs between work-items")
-            .help(format!("move the {what} out of the `if`; a loop around it must run equally often for all of the group")),
-        _ => diagnostic.help(format!("every work-item of a group must reach the same {what}s, the same number of times")),
-    })
+    let mut places = site.0.iter().filter_map(|frame| run.place_of(frame));
+    let is_inside = places.any(|at| branch.body.contains(&at.start));
+    let inside_an_if = format!("put the work, but not the {what}, inside an `if`");
+    Some(diagnostic.help(match branch.exit.filter(|_| !is_inside).map(|it| &*it.text) {
+        _ if branch.keyword != "if" => format!(
+            "have the whole group run the loop equally often, as often as the busiest needs, and {inside_an_if}"
+        ),
+        Some("return") => format!("do not return before the {what}: {inside_an_if}"),
+        Some(exit) => format!("do not `{exit}` past the {what}: {inside_an_if}"),
+        None if *is_barrier => format!(
+            "move the barrier out of the `if` on line {line}, with any loop around it, and test only the work on each side of it"
+        ),
+        None => format!(
+            "move the call out of the `if` on line {line}; a work-item with nothing to give can pass a value that changes nothing, as 0 does in a sum"
+        ),
+    }))
 }

@@ -1,35 +1,54 @@
 //! Two work-items at one element, with nothing to order them.
 
+mod atomics;
+mod barriers;
 mod cures;
 mod pair;
 
 use super::context::{Run, grouped, name};
-use clbook_report::{Code, Diagnostic};
+use clbook_report::{Code, Diagnostic, Span};
 use clbook_simulator::{Fault, Finding, Kind, Relation};
 use pair::Pair;
 
 pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
     let pairs = findings.iter().filter_map(|finding| match &finding.fault {
-        Fault::Race(race) => Some((&race.place.object.name, Pair::new(run, finding, race))),
+        Fault::Race(race) => Some(Pair::new(run, finding, race)),
         _ => None,
     });
-    let explain_all = |pairs: Vec<Pair>| {
+    let pairs =
+        pairs.filter(|it| !it.is_staged() && !findings.iter().any(|cause| it.follows(run, cause)));
+    let all = grouped(pairs.map(|it| (&it.race.place.object.name, it)));
+    // Where work-items race for an index, they meet again in what it indexes.
+    let is_sequel = |pairs: &Vec<Pair>| {
+        let mut earlier = all.iter().filter(|it| !std::ptr::eq(*it, pairs)).flatten();
+        earlier.any(|cause| {
+            pairs.iter().all(|it| it.is_indexed_by(run, cause) && !cause.is_indexed_by(run, it))
+        })
+    };
+    let variables = Vec::from_iter(all.iter().filter(|it| !is_sequel(it)).map(|pairs| {
         // No barrier mends a race between groups, so that is the one to show.
         let harmful = pairs.iter().filter(|pair| !pair.race.is_equal && !pair.is_flag_test(run));
         let worst = harmful.min_by_key(|pair| {
             (pair.race.relation != Relation::AcrossGroups, pair.other.side.kind == Kind::Write)
         });
-        let diagnostic =
-            worst.map_or_else(|| harmless(run, &pairs), |pair| explain(run, pair, &pairs));
-        run.counted(
-            diagnostic,
-            &Vec::from_iter(pairs.iter().map(|pair| pair.finding)),
-            "take part in such a race",
-        )
-    };
+        (pairs, worst.map(|pair| (pair, cures::without_a_barrier(run, pair, pairs))))
+    }));
     // One missing barrier shows in each variable that it should have guarded.
-    let explained =
-        grouped(pairs).into_iter().map(explain_all).map(|it| ((it.severity, it.help.clone()), it));
+    let unguarded = variables.iter().filter(|(_, worst)| matches!(worst, Some((_, None))));
+    let unguarded = Vec::from_iter(unguarded.flat_map(|(pairs, _)| *pairs));
+    let explained = variables.into_iter().map(|(pairs, worst)| {
+        let diagnostic = match worst {
+            Some((pair, Some(help))) => explain(run, pair, None).help(help),
+            Some((pair, None)) => {
+                let weak = pair.race.weak_barrier.as_ref().and_then(|site| run.span(site));
+                explain(run, pair, weak).help(barriers::cure(run, pair, &unguarded))
+            }
+            None => harmless(run, pairs),
+        };
+        let findings = Vec::from_iter(pairs.iter().map(|pair| pair.finding));
+        let it = run.counted(diagnostic, &findings, "take part in such a race");
+        ((it.severity, it.help.clone()), it)
+    });
     let join = |same: Vec<Diagnostic>| {
         same.into_iter().reduce(|first, other| first.also(other.span.clone(), "and likewise here"))
     };
@@ -44,7 +63,8 @@ fn verb(kind: Kind) -> &'static str {
     }
 }
 
-fn explain(run: &Run, pair: &Pair, all: &[Pair]) -> Diagnostic {
+/// `weak_barrier` is one that is there already, and has the wrong flag.
+fn explain(run: &Run, pair: &Pair, weak_barrier: Option<Span>) -> Diagnostic {
     let Pair { writer, other, race, .. } = pair;
     let [(first, does), (second, also_does)] =
         [writer, other].map(|it| (run.who(&it.side.event), verb(it.side.kind)));
@@ -54,15 +74,13 @@ fn explain(run: &Run, pair: &Pair, all: &[Pair]) -> Diagnostic {
         }
         false => format!("{first} {does} {} while {second} {also_does} it", name(&race.place)),
     };
-    let cure = cures::of(run, pair, all);
     let error = Diagnostic::error(Code::DataRace, message)
-        .because("nothing fixes which comes first, so the result can change from run to run and device to device")
-        .help(cure.help);
+        .because("nothing fixes which comes first, so the result can change from run to run and device to device");
     let (here, there) = (format!("{first} {does} here"), format!("{second} {also_does} here"));
-    match cure.barrier {
+    match weak_barrier {
         Some(barrier) => error
             .at(barrier)
-            .label("this fences another kind of memory")
+            .label("this does not fence that memory")
             .also(writer.span.clone(), here)
             .also(other.span.clone(), there),
         None if writer.span == other.span => error.at(writer.span.clone()).label("both do it here"),
@@ -79,8 +97,9 @@ fn harmless(run: &Run, all: &[Pair]) -> Diagnostic {
         Some(_) => format!("{element} is raised as a flag while other work-items test it"),
         None => format!("several work-items write the same value to {element}"),
     };
+    let misplaced = cures::wrong_index(run, pair, all);
     let is_plain_flag = pair.writer.side.is_signal
-        && !pair.repeats_in_each_group()
+        && misplaced.is_none()
         && !test.is_some_and(|it| it.other.side.has_sequel);
     let reason = match test {
         _ if is_plain_flag => "that works on the devices in use, but OpenCL does not promise it",
@@ -94,5 +113,5 @@ fn harmless(run: &Run, all: &[Pair]) -> Diagnostic {
     Diagnostic::warning(Code::DataRace, message)
         .at(pair.writer.span.clone())
         .because(reason)
-        .help(cures::of_harmless(run, pair, test.is_some()))
+        .help(misplaced.unwrap_or_else(|| atomics::flag(run, pair, test.is_some())))
 }

@@ -1,17 +1,30 @@
 //! Values that were never set.
 
+mod cures;
+
 use super::context::{Run, grouped, name};
 use clbook_report::{Code, Diagnostic, Span};
-use clbook_simulator::{Fault, Finding, Kind, Place, Role, Site, Space};
-use clbook_source::{Access, CType, Use, Variable};
+use clbook_simulator::{Fault, Finding, Kind, Place, Role, Site};
+use clbook_source::{Access, CType, Use};
 
 pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
-    // To read before another work-item has written is a race, and a barrier mends both.
-    let races = |origin: &Place| {
-        findings.iter().any(|it| matches!(&it.fault, Fault::Race(race) if race.place.object == origin.object && race.is_read_first()))
+    // To read before another work-item has written is a race, and a barrier mends both. A write
+    // that strayed left its own place unset.
+    let is_explained = |origin: &Place| {
+        findings.iter().any(|it| match &it.fault {
+            Fault::Race(race) => race.place.object == origin.object && race.is_read_first(),
+            Fault::OutOfBounds { kind: Kind::Write, place, .. }
+            | Fault::BadIndex { kind: Kind::Write, array: place, .. } => {
+                place.object == origin.object
+            }
+            _ => false,
+        })
     };
     let unset = findings.iter().filter_map(|finding| match &finding.fault {
-        Fault::Uninitialized { origin, read } if !races(origin) => {
+        Fault::Uninitialized { origin, read }
+            if !is_explained(origin)
+                && !is_optional_member(run, finding, origin, read.as_ref()) =>
+        {
             Some((&origin.object, (finding, origin, read.as_ref())))
         }
         _ => None,
@@ -68,30 +81,24 @@ fn explain(run: &Run, finding: &Finding, origin: &Place, read: &Site) -> Diagnos
         .also(elsewhere.map(|at| Span::of_line(&at.source, at.line())), "the unknown value is used here")
         .at(span)
         .because("it holds whatever was in that memory before: often 0 on a CPU, by luck, and garbage on a GPU")
-        .help(cure(run, origin, variable, used))
+        .help(cures::of(run, origin, variable, used))
 }
 
-fn cure(run: &Run, origin: &Place, variable: Option<&Variable>, used: Option<&Use>) -> String {
-    let name = &origin.object.name;
-    if origin.object.space == Space::Local {
-        return format!(
-            "local memory is never zeroed for you: have the work-items write every part of `{name}` that is read, then call `barrier(CLK_LOCAL_MEM_FENCE);`"
-        );
-    }
-    let Some(variable) = variable else {
-        return format!("give `{name}` a value where it is declared");
+/// A struct is stored whole, and the member that is unset here is set on another path. So is the
+/// record of a ray that hit nothing, and whoever reads it knows not to look.
+fn is_optional_member(run: &Run, finding: &Finding, origin: &Place, read: Option<&Site>) -> bool {
+    let model = &run.subject().model;
+    let used = run.access(&finding.event.site, Kind::Read, &origin.object).0;
+    let is_stored_whole = read.is_none_or(|it| *it == finding.event.site)
+        && used.is_none_or(|it| it.members.is_empty());
+    let sets_it = |used: &Use| {
+        let member = used.members.last().map(|&(it, at)| &*model.records[it].members[at].name);
+        let variable = run.variable(used);
+        used.access != Access::Read
+            && run.text.holds(used.function)
+            && (variable.name == origin.object.name
+                || matches!(variable.ty, CType::Pointer(_, clbook_source::Space::Private)))
+            && origin.path.split(['.', '[']).any(|part| Some(part) == member)
     };
-    let declaration = run.subject().declaration(variable);
-    let multiplies =
-        used.and_then(|used| run.assignment(used)).is_some_and(|it| it.operator == "*=");
-    match &variable.ty {
-        CType::Array(..) if multiplies => {
-            format!("a product starts from 1: set every element of `{name}` to 1 in a loop first")
-        }
-        CType::Array(..) | CType::Record(_) => {
-            format!("declare it as `{declaration} = {{0}};` to start with zeros")
-        }
-        CType::Pointer(..) => format!("point `{name}` at something where it is declared"),
-        _ => format!("give it a first value, as in `{declaration} = {};`", u8::from(multiplies)),
-    }
+    is_stored_whole && model.uses.iter().any(sets_it)
 }

@@ -3,17 +3,23 @@
 use super::context::{Run, name};
 use clbook_report::{Code, Diagnostic};
 use clbook_simulator::{Fault, Finding, Waiting};
+use clbook_source::Access;
 
 pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
     let (who, span) = (run.who(&finding.event), run.span(&finding.event.site));
-    let wait = "keep the event that the copy returns, `event_t done = …`, and call `wait_group_events(1, &done);`";
+    let wait = || {
+        match kept_event(run, finding) {
+        Some(event) => format!("call `wait_group_events(1, &{event});`"),
+        None => "keep the event that the copy returns, `event_t done = …`, and call `wait_group_events(1, &done);`".to_owned(),
+    }
+    };
     Some(match &finding.fault {
         Fault::Waiting(waiting) => may_hang(&who, *waiting).at(span),
         Fault::MissingWait { used: None } => {
             Diagnostic::error(Code::MissingWait, "the kernel ends without waiting for this copy")
                 .at(span)
                 .because("the copy may still be under way then, so its data can be lost")
-                .help(format!("{wait} before the end"))
+                .help(format!("{} before the end", wait()))
         }
         Fault::MissingWait { used: Some((event, place)) } => Diagnostic::error(
             Code::MissingWait,
@@ -22,9 +28,23 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
         .at(span)
         .also(run.span(&event.site), "used here")
         .because("a barrier does not wait for a copy")
-        .help(format!("{wait} before line {}", run.line(&event.site))),
+        .help(format!("{} before line {}", wait(), run.line(&event.site))),
         _ => return None,
     })
+}
+
+/// Where the learner keeps a copy's event already.
+fn kept_event(run: &Run, finding: &Finding) -> Option<String> {
+    let (call, model) = (run.call_at(&finding.event.site)?, &run.subject().model);
+    let declared = model.variables.iter().find(|variable| {
+        variable.initializer.as_ref().is_some_and(|it| it.at.start == call.at.start)
+    });
+    let assigned = model
+        .uses
+        .iter()
+        .filter(|used| used.access == Access::Write)
+        .find(|used| run.assignment(used).is_some_and(|it| it.value.start == call.at.start));
+    declared.map(|it| it.name.clone()).or(assigned.map(|it| run.quote(&it.at)))
 }
 
 fn may_hang(who: &str, waiting: Waiting) -> Diagnostic {
@@ -44,6 +64,11 @@ fn may_hang(who: &str, waiting: Waiting) -> Diagnostic {
             "waits in this loop for something that only a later work-group could do",
             "a device runs a few groups at a time, and starts no more until those end",
             "split the kernel in two at this point, and launch one after the other",
+        ),
+        Waiting::ForKeptLock => (
+            "waits in this loop for a lock that is never given back",
+            "its holder has ended or waits elsewhere, or its buffer began as locked",
+            "give it back on every path, with `atomic_xchg`; better still, do without the lock, and make the update one atomic",
         ),
         Waiting::ForEver { reads_shared: true } => (
             "waits in this loop for a change that no work-item makes",

@@ -4,7 +4,7 @@ use super::Machine;
 use crate::lanes::{Column, Lane};
 use crate::memory::{Store, word};
 use crate::module::Result;
-use crate::observers::definedness::{SPOILT, strongest};
+use crate::observers::definedness::{SPOILT, of_bytes};
 use crate::program::{Register, Transfer};
 use crate::{Kind, address};
 
@@ -64,7 +64,7 @@ impl Machine<'_> {
                     registers.set_mark(
                         out,
                         lane as Lane,
-                        strongest(store.marks[at..][..leaf.size].iter().copied()),
+                        of_bytes(&store.marks[at..][..leaf.size]),
                     );
                 }
                 machine.note_reads(out, spots.lanes);

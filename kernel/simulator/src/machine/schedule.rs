@@ -58,7 +58,10 @@ impl Machine<'_> {
                     current = Some((next, lanes))
                 }
                 Some(next) => self.steps += 60 + 2 * ready.add(next, lanes) as u64,
-                None => self.split(block, &lanes, &mut ready),
+                None => {
+                    self.note_parting(at);
+                    self.split(block, &lanes, &mut ready)
+                }
             }
         }
     }

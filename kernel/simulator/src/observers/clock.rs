@@ -3,21 +3,14 @@
 //! Groups run one after another, and time only goes forward. So a time tells which group made an
 //! access and between which barriers, and no verdict depends on which of two happened to run first.
 
+pub use super::stamp::{Stamp, Time, WHOLE_GROUP};
+
 use super::signals::Signals;
 use crate::lanes::Lane;
 use crate::module::Result;
-use crate::program::{Program, STEP_BITS};
+use crate::program::{Op, Program};
 use crate::{Ending, Launch, SUB_GROUP};
 use rspirv::spirv::MemorySemantics as Semantics;
-
-/// In place of a lane, for a copy that the group makes as one.
-pub const WHOLE_GROUP: Lane = (1 << (32 - STEP_BITS)) - 1;
-
-pub type Time = u32;
-
-/// When an access was made, by which lane and at which step. 0 is none.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Stamp(u64);
 
 pub struct Clock {
     pub now: Time,
@@ -29,6 +22,8 @@ pub struct Clock {
     /// For local and for global memory, the latest barrier that fenced it: the group's, and each sub-group's.
     fenced: [Time; 2],
     sub_fenced: [Vec<Time>; 2],
+    /// The latest fence of global memory. The next barrier completes it, whatever its own flags.
+    flushed: Time,
     pub(super) signals: Signals,
 }
 
@@ -50,30 +45,14 @@ pub fn fences(semantics: u32) -> [bool; 2] {
     [Semantics::WORKGROUP_MEMORY, global].map(|kind| semantics & kind.bits() != 0)
 }
 
-impl Stamp {
-    #[inline]
-    pub fn new(time: Time, lane: Lane, step: usize) -> Self {
-        Stamp(u64::from(time) << 32 | u64::from(lane) << STEP_BITS | step as u64)
-    }
-
-    #[inline]
-    pub fn time(self) -> Time {
-        (self.0 >> 32) as Time
-    }
-
-    #[inline]
-    pub fn lane(self) -> Lane {
-        self.0 as u32 >> STEP_BITS
-    }
-
-    pub fn step(self) -> usize {
-        self.0 as usize & ((1 << STEP_BITS) - 1)
-    }
-}
-
 impl Clock {
     pub fn new(program: &Program, launch: &Launch) -> Self {
-        let (groups, barrier, fenced, sub_fenced) = Default::default();
+        let (groups, barrier, fenced) = Default::default();
+        // Which accesses are worth remembering depends on these even before the first is reached.
+        let has_any =
+            program.steps.iter().any(|it| matches!(it.op, Op::Barrier { is_sub_group: true }));
+        let sub_fenced =
+            [(); 2].map(|()| vec![0; usize::from(has_any) * crate::LARGEST_GROUP / SUB_GROUP]);
         Clock {
             now: 0,
             began: 0,
@@ -81,6 +60,7 @@ impl Clock {
             barrier,
             fenced,
             sub_fenced,
+            flushed: 0,
             signals: Signals::new(program, launch),
         }
     }
@@ -104,6 +84,7 @@ impl Clock {
         std::iter::zip(&mut self.fenced, fences(semantics))
             .filter(|(_, is_fenced)| *is_fenced)
             .for_each(|(time, _)| *time = self.now);
+        self.fenced[1] = self.fenced[1].max(self.flushed);
         self.signals.share();
         Ok(())
     }
@@ -113,13 +94,20 @@ impl Clock {
         for (times, _) in std::iter::zip(&mut self.sub_fenced, fences(semantics))
             .filter(|(_, is_fenced)| *is_fenced)
         {
-            times.resize(crate::LARGEST_GROUP / SUB_GROUP, 0);
             lanes.iter().for_each(|lane| times[*lane as usize / SUB_GROUP] = self.now);
         }
         Ok(())
     }
 
-    pub fn fence(&mut self, lanes: &[Lane]) -> Result<()> {
+    pub fn memory_fence(&mut self, semantics: u32, lanes: &[Lane]) -> Result<()> {
+        self.fence(lanes)?;
+        if fences(semantics)[1] {
+            self.flushed = self.now;
+        }
+        Ok(())
+    }
+
+    fn fence(&mut self, lanes: &[Lane]) -> Result<()> {
         self.tick()?;
         self.signals.fence(lanes, self.now);
         Ok(())

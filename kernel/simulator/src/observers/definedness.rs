@@ -40,6 +40,13 @@ pub fn strongest(marks: impl Iterator<Item = Mark>) -> Mark {
     marks.fold(Mark::MAX, |least, mark| least.min(mark.wrapping_sub(1))).wrapping_add(1)
 }
 
+/// That of a number in memory. One that is set in part counts as set, since marks do not follow
+/// bits, and a mask may well take the rest away.
+#[inline]
+pub fn of_bytes(marks: &[Mark]) -> Mark {
+    if marks.contains(&0) { 0 } else { strongest(marks.iter().copied()) }
+}
+
 impl Origins {
     /// The region and offset of an unset byte, and the step that read it.
     fn of(&self, mark: Mark) -> (usize, i64, Option<usize>) {

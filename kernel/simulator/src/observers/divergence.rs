@@ -7,7 +7,7 @@ use crate::lanes::Lane;
 use crate::machine::Machine;
 use crate::module::Result;
 use crate::program::Op;
-use crate::{Divergence, Ending, Fault, SUB_GROUP};
+use crate::{Divergence, Ending, Fault, SUB_GROUP, Site};
 use std::collections::BTreeMap;
 
 impl Machine<'_> {
@@ -25,6 +25,7 @@ impl Machine<'_> {
             reached,
             all: self.group.size(),
             elsewhere,
+            test: self.parting_test(),
         })
     }
 
@@ -38,10 +39,45 @@ impl Machine<'_> {
                     reached: team.len(),
                     all,
                     elsewhere: None,
+                    test: self.parting_test(),
                 });
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    pub fn note_parting(&mut self, block: usize) {
+        self.observers.partings[block] = self.observers.clock.now;
+    }
+
+    /// A test that parted work-items since they last met, and of whose ways only some lead to the
+    /// running step. One that decides this round of a loop comes before one that ends the loop.
+    fn parting_test(&self) -> Option<Site> {
+        let (blocks, clock) = (&self.program.blocks, &self.observers.clock);
+        let goal = blocks.partition_point(|block| block.steps.end <= self.now);
+        let mut before = vec![Vec::new(); blocks.len()];
+        for (at, block) in blocks.iter().enumerate() {
+            block.next.iter().for_each(|next| before[*next].push(at));
+        }
+        let parted = [false, true].into_iter().find_map(|goes_round| {
+            let (mut leads, mut pending) = (vec![false; blocks.len()], vec![goal]);
+            while let Some(at) = pending.pop() {
+                if !std::mem::replace(&mut leads[at], true) {
+                    pending.extend(before[at].iter().filter(|it| goes_round || **it < at));
+                }
+            }
+            (0..blocks.len()).rfind(|&at| {
+                let ways =
+                    || blocks[at].next.iter().map(|it| leads[*it] && (goes_round || *it > at));
+                self.observers.partings[at] >= clock.began.max(clock.barrier.0)
+                    && ways().any(|it| it)
+                    && !ways().all(|it| it)
+            })
+        })?;
+        let (steps, branch) = (&self.program.steps, blocks[parted].steps.end - 1);
+        let decides = |at: &usize| steps[*at].outs.contains(&steps[branch].ins[0]);
+        Some(self.program.site_of(blocks[parted].steps.clone().rfind(decides).unwrap_or(branch)))
     }
 
     fn diverge(&mut self, divergence: Divergence) -> Result<()> {

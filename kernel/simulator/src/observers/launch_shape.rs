@@ -30,9 +30,11 @@ impl Machine<'_> {
         };
         // A kernel that tests its row against a height of 1 has been told that there is one row.
         let has_one = self.launch.arguments.iter().any(|it| matches!(it, Argument::Value(bytes) if bytes.len() <= 8 && memory::word(bytes) == 1));
-        let missing = ids().find(|&(at, _, dimension)| {
+        let missing = ids().find(|&(at, question, dimension)| {
             let traits = program.steps[at].traits;
+            // A group's id alone picks one of a batch, and a batch of one is launched flat.
             dimension >= self.grid.dimensions
+                && !matches!(question, Question::GroupId)
                 && has_run(at)
                 && traits.is_coordinate
                 && !(traits.is_compared && has_one)

@@ -114,6 +114,7 @@ impl Machine<'_> {
         }
         let is_writable = self.program.steps.iter().any(|step| step.op.writes());
         let waiting = match reads_shared && is_writable && group + 1 < self.grid.group_count() {
+            _ if self.takes_lock(index) => Waiting::ForKeptLock,
             true => Waiting::ForAnotherGroup,
             false => Waiting::ForEver { reads_shared },
         };
@@ -123,13 +124,15 @@ impl Machine<'_> {
 
     pub(super) fn report_waiting(&mut self) {
         if let Some((index, lane)) = self.observers.progress.parked.take() {
-            let swaps = |step: usize| matches!(self.program.steps[step].op, Op::Atomic(it) if matches!(it.effect, Effect::Replace | Effect::CompareAndReplace));
-            self.report_loop(
-                index,
-                lane,
-                Waiting::ForItsGroup { is_lock: self.poll(index).is_some_and(swaps) },
-            );
+            self.report_loop(index, lane, Waiting::ForItsGroup { is_lock: self.takes_lock(index) });
         }
+    }
+
+    fn takes_lock(&self, index: usize) -> bool {
+        self.poll(index).is_some_and(|step| match self.program.steps[step].op {
+            Op::Atomic(it) => matches!(it.effect, Effect::Replace | Effect::CompareAndReplace),
+            _ => false,
+        })
     }
 
     /// The step with which a loop looks at shared memory.

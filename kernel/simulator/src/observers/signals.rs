@@ -4,11 +4,11 @@
 //! before its last barrier. One whose result decides something hears all that was announced at that
 //! address. An atomic that only counts orders nothing, or a histogram would hide every race near it.
 
-use super::clock::{Stamp, Time, WHOLE_GROUP};
+use super::stamp::{Stamp, Time, WHOLE_GROUP};
 use crate::lanes::Lane;
 use crate::machine::Machine;
 use crate::module::Result;
-use crate::program::{Atomic, Program};
+use crate::program::{Atomic, Op, Program};
 use crate::{Launch, Space};
 use std::collections::HashMap;
 
@@ -52,6 +52,7 @@ struct Heard {
     beacon: usize,
     count: usize,
     step: usize,
+    at: Time,
 }
 
 impl Signals {
@@ -123,12 +124,28 @@ fn raise(counts: &mut HashMap<usize, usize>, beacon: usize, count: usize) {
 }
 
 impl Machine<'_> {
-    fn beacon(&mut self, (region, offset): (usize, usize)) -> Result<usize> {
-        let clock = &mut self.observers.clock;
-        let owner = if self.memory.regions[region].space == Space::Local { clock.began } else { 0 };
-        let Signals { places, beacons, .. } = &mut clock.signals;
-        let beacon =
-            *places.entry((self.memory.homes[region], offset, owner)).or_insert(beacons.len());
+    fn address(&self, (region, offset): (usize, usize)) -> (usize, usize, Time) {
+        let is_local = self.memory.regions[region].space == Space::Local;
+        (self.memory.homes[region], offset, if is_local { self.observers.clock.began } else { 0 })
+    }
+
+    /// Whether a lane has decided by a value that an earlier atomic at the same address helped to
+    /// make. So the last group to count itself in may clear the counter.
+    pub(super) fn has_seen(&self, target: (usize, usize), lane: Lane, atomic: Stamp) -> bool {
+        let (clock, signals) = (&self.observers.clock, &self.observers.clock.signals);
+        let Some(beacon) = signals.places.get(&self.address(target)) else { return false };
+        let mut own = signals.heard.get(lane as usize).into_iter().flatten();
+        matches!(self.program.steps[atomic.step()].op, Op::Atomic(_))
+            && (signals.shared.contains_key(beacon) && atomic.time() < clock.barrier.0
+                || own.any(|it| {
+                    it.beacon == *beacon && (atomic.time(), atomic.lane()) < (it.at, lane)
+                }))
+    }
+
+    fn beacon(&mut self, target: (usize, usize)) -> Result<usize> {
+        let address = self.address(target);
+        let Signals { places, beacons, .. } = &mut self.observers.clock.signals;
+        let beacon = *places.entry(address).or_insert(beacons.len());
         self.steps += 80;
         if beacon == beacons.len() {
             beacons.push(Beacon::default());
@@ -140,7 +157,7 @@ impl Machine<'_> {
     pub fn hear(&mut self, target: (usize, usize), lane: Lane) -> Result<()> {
         if self.step().traits.listens {
             let beacon = self.beacon(target)?;
-            let signals = &mut self.observers.clock.signals;
+            let (at, signals) = (self.observers.clock.now, &mut self.observers.clock.signals);
             let (count, heard) =
                 (signals.beacons[beacon].announcements.len(), &mut signals.heard[lane as usize]);
             let known = heard
@@ -148,7 +165,7 @@ impl Machine<'_> {
                 .position(|it| it.beacon == beacon)
                 .or((heard.len() >= MOST_HEARD).then_some(0));
             known.map(|at| heard.remove(at));
-            heard.push(Heard { beacon, count, step: self.now });
+            heard.push(Heard { beacon, count, step: self.now, at });
         }
         Ok(())
     }

@@ -30,6 +30,10 @@ pub fn describe(program: &mut Program, lives: &[Option<Life>]) {
     let matters = flow.feeding(&all, |step| {
         if step.op.is_pure() || matches!(step.op, Op::Switch(_)) { &[] } else { &step.ins }
     });
+    let staged = flow.feeding(&all, |step| match &step.op {
+        Op::Store(it) if it.space == Some(Space::Local) => &step.ins[1..],
+        _ => &[],
+    });
     let origins = flow.spread(program.registers, &[], origin);
     let coordinates = [1, 2].map(|dimension| flow.uses_of_id(dimension, &origins));
     let mut traits = Vec::new();
@@ -42,7 +46,10 @@ pub fn describe(program: &mut Program, lives: &[Option<Life>]) {
             .is_some_and(|it| origins[*it as usize] & (LOCAL_ID | ANYTHING) == LOCAL_ID);
         match step.op {
             Op::Atomic(_) => it.listens = decides.contains(&step.outs[0]),
-            Op::Load(_) => it.is_signal = !step.outs.iter().any(|out| matters.contains(out)),
+            Op::Load(_) => {
+                it.is_signal = !step.outs.iter().any(|out| matters.contains(out));
+                it.is_staged = step.outs.iter().any(|out| staged.contains(out));
+            }
             Op::Store(_) => {
                 it.is_signal = step.ins[1..].iter().all(|it| flow.constants.contains(it))
             }

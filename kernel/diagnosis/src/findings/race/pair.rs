@@ -1,9 +1,9 @@
 //! A race, with the expression behind each of its accesses.
 
-use crate::findings::context::Run;
+use crate::findings::context::{Run, name};
 use clbook_report::Span;
-use clbook_simulator::{Finding, Kind, Race, Relation, Side, Space};
-use clbook_source::Use;
+use clbook_simulator::{Fault, Finding, Kind, Race, Relation, Side, Space, Waiting};
+use clbook_source::{Access, Use};
 
 pub struct Pair<'a> {
     pub finding: &'a Finding,
@@ -20,9 +20,28 @@ pub struct End<'a> {
 }
 
 impl End<'_> {
+    /// The reads that are spelled as this access is. The simulator keeps only a work-item's last.
+    pub fn like_reads<'r>(&self, run: &Run<'r>) -> Vec<&'r Use> {
+        let Some(used) = self.used else { return Vec::new() };
+        let is_alike =
+            |it: &&Use| it.access != Access::Write && run.quote(&it.at) == run.quote(&used.at);
+        run.uses_of(used.variable).filter(is_alike).collect()
+    }
+
+    pub fn feeds_an_index(&self, run: &Run) -> bool {
+        let mut uses = run.subject().model.uses.iter().filter(|it| run.text.holds(it.function));
+        let reads = self.like_reads(run);
+        uses.any(|it| feed_index_of(run, &reads, it))
+    }
+
     pub fn line(&self) -> usize {
         self.span.as_ref().map_or(0, Span::line)
     }
+}
+
+fn feed_index_of(run: &Run, reads: &[&Use], indexed: &Use) -> bool {
+    let mut sources = indexed.indices.iter().flat_map(|index| run.sources(index));
+    sources.any(|source| reads.iter().any(|it| source.contains(&it.at.start)))
 }
 
 impl<'a> Pair<'a> {
@@ -36,6 +55,42 @@ impl<'a> Pair<'a> {
             End { side, used, span }
         });
         Pair { finding, race, writer, other }
+    }
+
+    /// The learner's own expression for the element.
+    pub fn target(&self, run: &Run) -> String {
+        self.writer.used.map_or(name(&self.race.place), |used| run.quote(&used.at))
+    }
+
+    /// A group loads its data into local memory, meets at a barrier, and later writes it back.
+    /// The reads are over by then whatever the barrier's flag, and libraries rely on that.
+    pub fn is_staged(&self) -> bool {
+        let [first, _] = &self.race.sides;
+        first.is_staged
+            && self.race.weak_barrier.is_some()
+            && self.race.place.object.space == Space::Global
+    }
+
+    /// Whether the cure for another finding ends this race too.
+    pub fn follows(&self, run: &Run, cause: &Finding) -> bool {
+        let is_at = |side: &Side| side.event.site == cause.event.site;
+        match cause.fault {
+            Fault::Waiting(Waiting::ForItsGroup { .. }) => {
+                self.race.relation == Relation::InGroup || self.race.sides.iter().any(is_at)
+            }
+            Fault::Waiting(_) => self.race.sides.iter().any(is_at),
+            // The guard that keeps an access inside keeps it off its neighbours' elements too.
+            Fault::OutOfBounds { ref place, .. } if place.object.space == Space::Local => {
+                self.race.sides.iter().any(is_at)
+            }
+            Fault::OutOfBounds { .. } => run.launch.global.len() > 1 && is_at(self.writer.side),
+            _ => false,
+        }
+    }
+
+    /// Whether the element that is written depends on what another race reads.
+    pub fn is_indexed_by(&self, run: &Run, cause: &Pair) -> bool {
+        self.writer.used.is_some_and(|used| feed_index_of(run, &cause.other.like_reads(run), used))
     }
 
     pub fn is_of_an_image(&self, run: &Run) -> bool {
