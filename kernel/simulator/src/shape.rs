@@ -87,7 +87,7 @@ impl Shape {
                         (it.offset..it.offset + it.shape.size).contains(&(offset as usize))
                     };
                     let Some(member) = members.iter().find(holds) else { break };
-                    part.path += &format!(".{}", member.name).trim_end_matches('.');
+                    part.path += format!(".{}", member.name).trim_end_matches('.');
                     part.is_spare |= *is_union && offset > 0;
                     is_member = true;
                     (&member.shape, member.offset as i64)

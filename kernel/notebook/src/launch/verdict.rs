@@ -125,7 +125,7 @@ fn stray(
     // C lets a kernel cast `const` away, which only a clean check tells from a stray write.
     let stray = outcome
         .stray
-        .filter(|it| !is_explained && !(clean(check).is_some() && prepared.is_inside(it)))?;
+        .filter(|it| !(is_explained || clean(check).is_some() && prepared.is_inside(it)))?;
     let mut diagnostic = prepared.stray(stray);
     diagnostic.severity =
         if prepared.launch.check == Some(false) { Severity::Warning } else { Severity::Error };
