@@ -56,7 +56,7 @@ def quotient(x: Array, y: Array) -> Array:
     rest = np.fmod(low, abs(y))
     whole = np.rint((low - rest) / abs(y))
     whole += (2 * rest > abs(y)) | (2 * rest == abs(y)) & (whole % 2 == 1)
-    return np.nan_to_num(whole % 128 * np.sign(x) * np.sign(y))
+    return np.asarray(np.nan_to_num(whole % 128 * np.sign(x) * np.sign(y)))
 
 
 #: By name: the error that is allowed in units in the last place, the operands, and the function.

@@ -111,7 +111,7 @@ def operands(
     with np.errstate(all="ignore"):
         keep = np.asarray(valid(*columns), bool)
     if scalars:
-        keep = keep.all(axis=1, keepdims=True)
+        keep = np.asarray(keep.all(axis=1, keepdims=True))
     return [np.where(keep, it, np.ones_like(it)) for it in columns]
 
 

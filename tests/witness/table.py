@@ -103,7 +103,8 @@ def check(
     """The simulator and PoCL must both lie within each row's bounds. PoCL has no `half`."""
     shared = [row for row in rows if "half" not in _types(row)]
     ours = _results(simulator, rows, options)
-    theirs = dict(zip(map(id, shared), shared and _results(pocl, shared, options), strict=True))
+    results = _results(pocl, shared, options) if shared else []
+    theirs = dict(zip(map(id, shared), results, strict=True))
     complaints: list[str] = []
     for row, got in zip(rows, ours, strict=True):
         exact = theirs[id(row)] if row.exact is None else row.exact

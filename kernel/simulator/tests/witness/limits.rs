@@ -1,4 +1,4 @@
-//! Whatever the module, a run ends, within its limits and with no panic.
+//! Whatever the module, a run comes to an `Ending` within its limits.
 
 use crate::{run, seeds, spirv};
 use clbook_simulator::{Argument, Ending, Execution, Launch, Limits, Module};
