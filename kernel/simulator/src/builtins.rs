@@ -32,16 +32,19 @@ pub fn extended(
     function: Function,
     it: &Instruction,
 ) -> Result<Vec<Register>> {
-    let families = [
-        vectors::extended,
-        printf::extended,
-        integers::extended,
-        floats::extended,
-        maths::extended,
-        geometry::extended,
-    ];
+    let families =
+        [vectors::extended, printf::extended, one_operation, maths::extended, geometry::extended];
     let lowered = families.iter().find_map(|family| family(lowering, function, it).transpose());
     lowered.unwrap_or_else(|| Err(unsupported(format!("`{function:?}`"))))
+}
+
+/// The functions of integers and floats that take one operation for each lane.
+fn one_operation(lowering: &mut Lowering, name: Function, it: &Instruction) -> Lowered {
+    let bits = lowering.module.bits(it.ty)?;
+    let found = integers::function(name, bits).or_else(|| floats::function(name, bits));
+    let Some(found) = found else { return Ok(None) };
+    let operands = lowering.operands(it.rest(2))?;
+    lowering.each(&operands, |code, ins| code.compute(found, ins)).map(Some)
 }
 
 /// A call of a function that has no body.

@@ -63,12 +63,6 @@ pub fn operation(op: Op, bits: u32) -> Option<Operation> {
     })
 }
 
-pub fn extended(lowering: &mut Lowering, name: Function, it: &Instruction) -> Lowered {
-    let Some(found) = function(name, lowering.module.bits(it.ty)?) else { return Ok(None) };
-    let operands = lowering.operands(it.rest(2))?;
-    lowering.each(&operands, |code, ins| code.compute(found, ins)).map(Some)
-}
-
 pub fn function(function: Function, bits: u32) -> Option<Operation> {
     use Function::*;
     Some(match (function, bits) {
