@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! error: /tmp/a.cl:1:31: text        PoCL
-//! <kernel>:1:31: error: text         NVIDIA, Intel, Oclgrind, and clang itself
+//! <kernel>:1:31: error: text         NVIDIA, Intel, and clang itself
 //! ```
 
 use clbook_report::Severity;
