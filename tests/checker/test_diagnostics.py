@@ -23,7 +23,6 @@ ELSEWHERE = {
     },
     ("Intel(R)", "host/malloc with a prototype"): [],
     ("NVIDIA", "host/malloc with a prototype"): [],
-    ("NVIDIA", "text/empty struct in a helper"): ["suspicious-initializer", "device-crash"],
     ("NVIDIA", "style/every right format"): ["printf-format"],
 }
 
@@ -43,6 +42,8 @@ def check_snapshot(kernel, name, cell):
     text = re.sub(r"cell \[\d+\]", "cell", text)
     # Figures that differ from machine to machine.
     text = re.sub(r"(this device allows|[\d,]+ of [\d,]+ lines came) .*", "…", text)
+    # How much of a large launch is sampled follows the budget.
+    text = re.sub(r"(at least )?[\d,]+(?= of the [\d,]{7,} work-items)", "…", text)
     # What a divergent barrier does to a device is undefined.
     text = re.sub(r".*the device did hang.*\n", "", text)
     path = SNAPSHOTS / f"{re.sub(r'[^a-z0-9_/]+', '-', name.lower())}.txt"

@@ -29,6 +29,8 @@ fn complaints(build: &Build) -> Vec<Entry> {
     entries.retain(|entry| {
         entry.severity == severity && (entry.is_in_program() || severity == Severity::Error)
     });
+    // `#pragma unroll` is a hint, and an optimiser that passes it over has found no fault.
+    entries.retain(|entry| !entry.message.starts_with("loop not unrolled"));
     entries
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Observers {
     pub findings: findings::Findings,
     pub clock: clock::Clock,
     pub record: record::Recorder,
+    /// Unset bytes were copied to global memory, where a device leaves any value.
+    pub has_stored_unset: bool,
     origins: definedness::Origins,
     hazards: arithmetic::Hazards,
     races: races::Races,
@@ -49,6 +51,7 @@ impl Observers {
             copies,
             progress: progress::Progress::new(program),
             partings: vec![0; program.blocks.len()],
+            has_stored_unset: false,
             refusals: 0,
         }
     }

@@ -60,7 +60,7 @@ fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> R
         .map(|step| step.traits.leeway)
         .max();
     let statics: Vec<(usize, Vec<u8>)> = machine.memory.statics().collect();
-    let has_state = !statics.is_empty();
+    let is_free = !statics.is_empty() || machine.observers.has_stored_unset;
     Ok(Execution {
         ending,
         groups: (finished, machine.grid.group_count()),
@@ -71,7 +71,7 @@ fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> R
             .map(|it| machine.memory.changes(it))
             .collect(),
         statics,
-        leeway: if has_state { Leeway::Any } else { leeway.unwrap_or_default() },
+        leeway: if is_free { Leeway::Any } else { leeway.unwrap_or_default() },
         output: machine.output,
         record: machine.observers.record.record,
     })

@@ -55,7 +55,9 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
     let mut places = site.0.iter().filter_map(|frame| run.place_of(frame));
     let is_inside = places.any(|at| branch.body.contains(&at.start));
     let inside_an_if = format!("put the work, but not the {what}, inside an `if`");
-    Some(diagnostic.help(match branch.exit.filter(|_| !is_inside).map(|it| &*it.text) {
+    let exit = branch.exit.filter(|_| !is_inside && branch.keyword == "if");
+    let diagnostic = diagnostic.also(exit.map(|it| subject.span(&it.at)), "the others leave here");
+    Some(diagnostic.help(match exit.map(|it| &*it.text) {
         _ if branch.keyword != "if" => format!(
             "have the whole group run the loop equally often, as often as the busiest needs, and {inside_an_if}"
         ),

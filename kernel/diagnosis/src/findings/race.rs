@@ -19,13 +19,17 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
         pairs.filter(|it| !it.is_staged() && !findings.iter().any(|cause| it.follows(run, cause)));
     let all = grouped(pairs.map(|it| (&it.race.place.object.name, it)));
     // Where work-items race for an index, they meet again in what it indexes.
-    let is_sequel = |pairs: &Vec<Pair>| {
-        let mut earlier = all.iter().filter(|it| !std::ptr::eq(*it, pairs)).flatten();
-        earlier.any(|cause| {
-            pairs.iter().all(|it| it.is_indexed_by(run, cause) && !cause.is_indexed_by(run, it))
-        })
-    };
-    let variables = Vec::from_iter(all.iter().filter(|it| !is_sequel(it)).map(|pairs| {
+    let sinks = Vec::from_iter(all.iter().map(|pairs| {
+        let reading = pairs.iter().find(|it| it.other.side.kind == Kind::Read);
+        reading.map(|it| it.other.sinks(run)).unwrap_or_default()
+    }));
+    let indexes =
+        |cause: usize, at: usize| all[at].iter().all(|it| it.is_indexed_by(&sinks[cause]));
+    let is_sequel =
+        |at: usize| (0..all.len()).any(|cause| indexes(cause, at) && !indexes(at, cause));
+    let is_ring = (0..all.len()).all(is_sequel);
+    let causes = all.iter().enumerate().filter(|(at, _)| is_ring || !is_sequel(*at));
+    let variables = Vec::from_iter(causes.map(|(_, pairs)| {
         // No barrier mends a race between groups, so that is the one to show.
         let harmful = pairs.iter().filter(|pair| !pair.race.is_equal && !pair.is_flag_test(run));
         let worst = harmful.min_by_key(|pair| {

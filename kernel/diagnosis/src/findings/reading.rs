@@ -3,6 +3,8 @@
 use super::context::Run;
 use clbook_source::{Access, Call, Place, Use, Word, closure};
 
+const MOST_FOLLOWED: usize = 32;
+
 /// `target OPERATOR value`. `++` has no value.
 pub struct Assignment<'a> {
     pub operator: &'a str,
@@ -162,9 +164,29 @@ impl<'a> Run<'a> {
             let first = self.variable(used).initializer.as_ref().map(|it| it.at.clone());
             Vec::from_iter(assigned.filter_map(|it| Some(self.assignment(it)?.value)).chain(first))
         };
-        closure([place.clone()], |place| {
+        nearest([place.clone()], |place| {
             let plain = self.operands(place).into_iter().filter(|it| !it.is_part);
             Vec::from_iter(plain.flat_map(values))
+        })
+    }
+
+    /// Some reads, and those of the plain variables that their values go into, and so on.
+    pub(super) fn sinks(&self, reads: &[&Use]) -> Vec<Place> {
+        let model = &self.subject().model;
+        nearest(reads.iter().map(|it| it.at.clone()), |read| {
+            let holds = |it: &Place| it.contains(&read.start);
+            let declared = model
+                .variables
+                .iter()
+                .position(|it| it.initializer.as_ref().is_some_and(|it| holds(&it.at)));
+            let mut later = model.uses.iter().skip_while(|it| it.at != *read);
+            let target = later
+                .find(|it| it.access == Access::Write)
+                .filter(|it| !it.is_part && self.assignment(it).is_some_and(|it| holds(&it.value)));
+            let variable = declared.or(target.map(|it| it.variable));
+            Vec::from_iter(
+                variable.into_iter().flat_map(|it| self.uses_of(it)).map(|it| it.at.clone()),
+            )
         })
     }
 
@@ -196,6 +218,17 @@ impl<'a> Run<'a> {
         let is_id = call.name.starts_with("get_") && call.name.ends_with("_id");
         Some(self.quote(&call.arguments.first().filter(|_| is_id)?.at))
     }
+}
+
+/// Each step searches the whole program, and a cure speaks only of what is near.
+fn nearest(
+    start: impl IntoIterator<Item = Place>,
+    next: impl Fn(&Place) -> Vec<Place>,
+) -> Vec<Place> {
+    let mut steps = 0..MOST_FOLLOWED;
+    let mut found = closure(start, |place| steps.next().map(|_| next(place)).unwrap_or_default());
+    found.truncate(MOST_FOLLOWED);
+    found
 }
 
 fn in_subscript(uses: &[&Use], place: &Place) -> bool {

@@ -185,7 +185,9 @@ impl Machine<'_> {
         };
         let unsound = marks.iter().filter(|mark| **mark > SPOILT);
         let first = unsound.clone().copied().find(|mark| *mark >= READ || !is_spare(*mark));
-        self.steps += 200 * unsound.count() as u64;
+        let count = unsound.count();
+        self.steps += 200 * count as u64;
+        self.observers.has_stored_unset |= count > 0;
         self.use_mark(first.unwrap_or(0), lane);
     }
 

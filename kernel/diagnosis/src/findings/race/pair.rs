@@ -3,7 +3,7 @@
 use crate::findings::context::{Run, name};
 use clbook_report::Span;
 use clbook_simulator::{Fault, Finding, Kind, Race, Relation, Side, Space, Waiting};
-use clbook_source::{Access, Use};
+use clbook_source::{Access, Place, Use};
 
 pub struct Pair<'a> {
     pub finding: &'a Finding,
@@ -30,8 +30,13 @@ impl End<'_> {
 
     pub fn feeds_an_index(&self, run: &Run) -> bool {
         let mut uses = run.subject().model.uses.iter().filter(|it| run.text.holds(it.function));
-        let reads = self.like_reads(run);
-        uses.any(|it| feed_index_of(run, &reads, it))
+        let sinks = self.sinks(run);
+        uses.any(|it| is_in_index(&sinks, it))
+    }
+
+    /// Where the value that is read goes.
+    pub fn sinks(&self, run: &Run) -> Vec<Place> {
+        run.sinks(&self.like_reads(run))
     }
 
     pub fn line(&self) -> usize {
@@ -39,9 +44,8 @@ impl End<'_> {
     }
 }
 
-fn feed_index_of(run: &Run, reads: &[&Use], indexed: &Use) -> bool {
-    let mut sources = indexed.indices.iter().flat_map(|index| run.sources(index));
-    sources.any(|source| reads.iter().any(|it| source.contains(&it.at.start)))
+fn is_in_index(places: &[Place], indexed: &Use) -> bool {
+    indexed.indices.iter().any(|index| places.iter().any(|it| index.contains(&it.start)))
 }
 
 impl<'a> Pair<'a> {
@@ -88,9 +92,9 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// Whether the element that is written depends on what another race reads.
-    pub fn is_indexed_by(&self, run: &Run, cause: &Pair) -> bool {
-        self.writer.used.is_some_and(|used| feed_index_of(run, &cause.other.like_reads(run), used))
+    /// Whether the element that is written depends on one of these reads.
+    pub fn is_indexed_by(&self, reads: &[Place]) -> bool {
+        self.writer.used.is_some_and(|used| is_in_index(reads, used))
     }
 
     pub fn is_of_an_image(&self, run: &Run) -> bool {
