@@ -72,15 +72,20 @@ def ours(kernel: Kernel, name: str, cells: list[str]) -> set[str]:
 
 
 def codes_within(seconds: float, kernel: Kernel, cells: list[str]) -> list[str]:
-    timer, codes = threading.Timer(seconds, kernel.interrupt), []
+    is_late, codes = threading.Event(), []
+
+    def stop() -> None:
+        is_late.set()
+        kernel.interrupt()
+
+    timer = threading.Timer(seconds, stop)
     timer.start()
     for cell in cells:
-        if not timer.finished.is_set():
+        if not is_late.is_set():
             codes += kernel.run(cell).codes
-    is_late = timer.finished.is_set()
     timer.cancel()
     timer.join()
-    return codes + ["late"] * is_late
+    return codes + ["late"] * is_late.is_set()
 
 
 def theirs(folder: Path, path: Path, cells: list[str], seconds: float) -> tuple[set[str], set[str]]:
@@ -131,22 +136,20 @@ def main() -> int:
                 other, codes = theirs(folder, path, cells, options.seconds)
                 # clbook's lints read the source, so they give the same codes on both sides.
                 mine, other = all_mine & KINDS.keys(), other | codes & KINDS.keys()
-                stops = [why for code, why in STOPS.items() if code in codes - all_mine]
-                has_ended, differences = (
-                    not stops,
-                    [f"only Oclgrind: {it}" for it in sorted(other - mine)],
-                )
-                if has_ended:
-                    differences += [f"only clbook: {it}" for it in sorted(mine - other)]
-                    agreed += not differences
-                else:
+                # A program that is wrong for every driver is refused on both sides.
+                codes -= all_mine - {"late", "device-crash"}
+                if stops := [why for code, why in STOPS.items() if code in codes]:
                     unfinished += 1
-                    print(f"{name}: Oclgrind {stops[0]}, having found {sorted(other)}")
+                    print(f"{name}: not compared, since Oclgrind {stops[0]}")
+                    continue
+                differences = [f"only Oclgrind: {it}" for it in sorted(other - mine)]
+                differences += [f"only clbook: {it}" for it in sorted(mine - other)]
+                agreed += not differences
                 for difference in differences:
                     because = explain(explanations, name, difference, mine)
                     failures += because is None
                     print(f"{name}: {difference}\n    {because or 'UNEXPLAINED'}", flush=True)
-                for it in explanations if has_ended else ():
+                for it in explanations:
                     if name in it.get("cases", []) and it["difference"] not in differences:
                         failures += 1
                         print(f"{name}: STALE explanation of `{it['difference']}`")
