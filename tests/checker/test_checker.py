@@ -189,3 +189,22 @@ kernel void k(global int *a, local int *b) {
     before = set(kernel.workers())
     kernel.fails("%launch k(a, local(1)) global=2 local=2", "barrier-divergence")
     assert before - set(kernel.workers())
+
+
+@pytest.mark.parametrize(
+    ("wait", "sizes"),
+    [
+        ("while (atomic_add(n, 0) < get_num_groups(0)) {}", "global=65536 local=1"),
+        ("while (n[0] < get_global_size(0)) {}", "global=1048576 local=64"),
+    ],
+)
+def test_a_launch_that_waits_for_groups_that_cannot_run_is_stopped(kernel, wait, sizes):
+    cell = f"""%%opencl
+kernel void meet(volatile global int *n) {{
+    atomic_inc(n);
+    {wait}
+}}
+%buffer int n[1]
+%launch meet(n) {sizes}"""
+    assert kernel.fails(cell, "may-hang").line == 4
+    kernel.ok("%expect n == {0}")

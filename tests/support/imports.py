@@ -27,14 +27,6 @@ TOKEN = re.compile(
 DEFINERS = {"const", "enum", "fn", "static", "struct", "trait", "type", "union"}
 FOR_TESTS = ["#", "[", "cfg", "(", "test", ")", "]"]
 
-# Imports that are let pass, as a crate, the importer and the imported. The built-ins extend
-# `Lowering`, the observers extend `Machine`, and a store holds the race observer's shadow of it.
-EXCEPTIONS = {
-    ("simulator", ("builtins",), ("lower",)),
-    ("simulator", ("observers",), ("machine",)),
-    ("simulator", ("memory",), ("observers",)),
-}
-
 
 @dataclass
 class Module:
@@ -144,8 +136,7 @@ def circles(root: Path) -> list[str]:
             fork = next((at for at, (ours, theirs) in pairs if ours != theirs), None)
             if fork is None or other[: fork + 1] not in modules:
                 continue
-            if (root.parts[-3], name[: fork + 1], other[: fork + 1]) not in EXCEPTIONS:
-                siblings[name[:fork]][other[fork]].add(name[fork])
+            siblings[name[:fork]][other[fork]].add(name[fork])
     found = []
     for parent, graph in sorted(siblings.items()):
         try:

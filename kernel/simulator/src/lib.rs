@@ -8,7 +8,6 @@
 #![forbid(unsafe_code)]
 
 mod address;
-mod builtins;
 mod execution;
 mod finding;
 mod lanes;
@@ -17,7 +16,6 @@ mod lower;
 mod machine;
 mod memory;
 mod module;
-mod observers;
 mod passes;
 mod program;
 mod registers;

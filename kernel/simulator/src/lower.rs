@@ -1,5 +1,6 @@
 //! From a module's functions to one kernel's blocks, with every call inlined.
 
+pub mod builtins;
 mod calls;
 mod dispatch;
 mod pointers;
@@ -151,7 +152,7 @@ impl Lowering<'_> {
     /// An integer of any width as an index.
     pub fn widened(&mut self, value: &Value) -> Result<Register> {
         let from = Number::Signed(self.module.bits(value.ty)?);
-        Ok(crate::builtins::convert::plainly(
+        Ok(crate::lower::builtins::convert::plainly(
             &mut self.code,
             value.first()?,
             from,

@@ -6,14 +6,15 @@ mod access;
 mod atomics;
 pub mod grid;
 mod images;
+mod observers;
 mod output;
 mod schedule;
 mod teamwork;
 
 use crate::lanes::{Lane, apply, lanewise};
+use crate::machine::observers::Observers;
 use crate::memory::Memory;
 use crate::module::Result;
-use crate::observers::Observers;
 use crate::program::{Op, Program, Step};
 use crate::registers::Registers;
 use crate::{Ending, Launch, Output, Space, address};
@@ -145,7 +146,10 @@ impl<'a> Machine<'a> {
             Op::DescribeImage => self.describe_image(lanes)?,
             Op::Switch(_) => self.use_values(&step.ins, lanes),
             Op::Unsupported(what) => {
-                return Err(Ending::Unsupported(what.clone(), Some(self.program.site_of(self.now))));
+                return Err(Ending::Unsupported(
+                    what.clone(),
+                    Some(self.program.site_of(self.now)),
+                ));
             }
         }
         Ok(())

@@ -1,7 +1,6 @@
 //! The bytes behind each region.
 
 use crate::module::{Result, malformed};
-use crate::observers::races::Shadow;
 use crate::program::{Input, Program, Region};
 use crate::registers::Mark;
 use crate::shape::Shape;
@@ -38,7 +37,7 @@ pub struct Store {
     pub stride: usize,
     /// One for each byte, where bytes can be unset.
     pub marks: Vec<Mark>,
-    pub shadow: Option<Shadow>,
+    pub is_written: bool,
     pub may_change: bool,
     pages: Vec<Page>,
     missing: usize,
@@ -171,7 +170,7 @@ impl<'a> Memory<'a> {
     /// Of a memory that was written, each piece that was touched.
     pub fn changes(&self, memory: usize) -> Vec<(usize, ByteBuf)> {
         let store = &self.stores[memory];
-        let is_written = store.shadow.as_ref().is_some_and(Shadow::has_writes);
+        let is_written = store.is_written;
         let pages = store.bytes.chunks(PAGE).zip(&store.pages).enumerate();
         let touched = pages.filter(|(_, (_, page))| is_written && **page == Page::Fetched);
         touched.map(|(at, (bytes, _))| (at * PAGE, ByteBuf::from(bytes))).collect()

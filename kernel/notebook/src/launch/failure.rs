@@ -107,10 +107,11 @@ pub fn report(
     let is_stuck = stop == Stop::Cancelled && !running.interrupt.is_raised();
     let failure = prepared.failure(stop, running);
     let mut errors: Vec<Diagnostic> = findings.iter().filter(|it| it.is_error()).cloned().collect();
-    if let Some(cause) = errors.pop_if(|_| is_stuck) {
-        return cause.because(
-            "the device did hang, so the launch was stopped; the buffers are as they were",
-        );
+    let stalls = |it: &&mut Diagnostic| matches!(it.code, Code::BarrierDivergence | Code::MayHang);
+    if let Some(cause) = errors.iter_mut().find(stalls).filter(|_| is_stuck) {
+        let hung = "the device did hang, so the launch was stopped; the buffers are as they were";
+        cause.notes.push(hung.to_owned());
+        return running.report_all(errors).err().unwrap_or(failure);
     }
     if failure.code != Code::DeviceCrash {
         // What the checker had found by then may be why the launch did not end.

@@ -5,11 +5,19 @@ use crate::running::Running;
 use clbook_device::Watch;
 use clbook_diagnosis::printing::Printed;
 use clbook_report::Stream;
-use clbook_simulator::Fault;
+use clbook_simulator::{Fault, Waiting};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const LONG: Duration = Duration::from_secs(3);
+
+/// A loop that nothing could end may be meant to run until it is interrupted.
+fn stalls(fault: &Fault) -> bool {
+    match fault {
+        Fault::Waiting(waiting) => !matches!(waiting, Waiting::ForEver { .. }),
+        other => matches!(other, Fault::Divergence(_)),
+    }
+}
 
 pub struct DeviceWatch<'a, 'r> {
     running: &'a mut Running<'r>,
@@ -21,7 +29,7 @@ pub struct DeviceWatch<'a, 'r> {
     /// The checker's run, until it has ended.
     checking: Option<Receiver<Check>>,
     check: Option<Check>,
-    /// When to give up on a device that is stuck at a barrier.
+    /// When to give up on a device that is stuck at a barrier, or waiting for a work-item that cannot run.
     hopeless_after: Option<Instant>,
 }
 
@@ -97,9 +105,7 @@ impl<'a, 'r> DeviceWatch<'a, 'r> {
         if !matches!(received, Err(RecvTimeoutError::Timeout)) {
             (self.checking, self.check) =
                 (None, Some(received.expect("the checker's thread does not panic")));
-            self.hopeless_after = self
-                .has_found(|it| matches!(it, Fault::Divergence(_)))
-                .then(|| Instant::now() + LONG);
+            self.hopeless_after = self.has_found(stalls).then(|| Instant::now() + LONG);
         }
     }
 }

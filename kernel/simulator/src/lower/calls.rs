@@ -1,7 +1,7 @@
 //! Functions, and the ways from block to block.
 
 use super::{Frame, Lowering, Value, Variables};
-use crate::builtins;
+use crate::lower::builtins;
 use crate::module::{Id, Instruction, Result, malformed, unsupported};
 use crate::program::{Op, Register};
 use rspirv::spirv::Op as Code;
@@ -128,7 +128,7 @@ impl Lowering<'_> {
                 let pairs = it.rest(2).chunks_exact(if bits == 64 { 3 } else { 2 });
                 let case = |pair: &[u32]| match pair {
                     [low, high, _] => u64::from(*high) << 32 | u64::from(*low),
-                    _ => u64::from(pair[0]) & crate::builtins::mask(bits),
+                    _ => u64::from(pair[0]) & crate::lower::builtins::mask(bits),
                 };
                 let labels = pairs.clone().map(|pair| pair[pair.len() - 1]);
                 (pairs.map(case).collect(), std::iter::once(it.word(1)?).chain(labels).collect())

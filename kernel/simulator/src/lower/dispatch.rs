@@ -1,7 +1,7 @@
 //! Which part of the simulator takes each instruction.
 
 use super::Lowering;
-use crate::builtins::{self, atomics, convert, floats, geometry, groups, images, integers};
+use crate::lower::builtins::{self, atomics, convert, floats, geometry, groups, images, integers};
 use crate::module::{Instruction, Result, unsupported};
 use crate::program::Register;
 use rspirv::spirv::{Op::*, OpenclDebuginfo100Op as Debug, OpenclStd100Op};

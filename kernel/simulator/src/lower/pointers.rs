@@ -1,8 +1,8 @@
 //! Making pointers, and reading and writing through them.
 
 use super::{Lowering, Value};
-use crate::builtins::{integers, questions};
 use crate::lanes::lanewise;
+use crate::lower::builtins::{integers, questions};
 use crate::module::{Id, Instruction, Leaf, Result, Type, malformed};
 use crate::program::{Class, Op, Operation, Register, Transfer};
 use crate::{Kind, address};

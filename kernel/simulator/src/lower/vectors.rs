@@ -1,8 +1,8 @@
 //! Taking values apart and putting them together, which is mostly a matter of naming registers.
 
 use super::Lowering;
-use crate::builtins::{integers, mask};
 use crate::lanes::lanewise;
+use crate::lower::builtins::{integers, mask};
 use crate::module::{Id, Instruction, Result, malformed};
 use crate::program::{Op, Operation, Register};
 use rspirv::spirv::Op as Code;

@@ -2,9 +2,9 @@
 
 use super::Machine;
 use crate::lanes::{Column, Lane};
+use crate::machine::observers::definedness::{SPOILT, of_bytes};
 use crate::memory::{Store, word};
 use crate::module::Result;
-use crate::observers::definedness::{SPOILT, of_bytes};
 use crate::program::{Register, Transfer};
 use crate::{Kind, address};
 

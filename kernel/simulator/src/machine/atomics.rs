@@ -3,9 +3,9 @@
 use super::Machine;
 use crate::Kind;
 use crate::lanes::{Lane, once};
+use crate::machine::observers::definedness::{SPOILT, strongest};
 use crate::memory::word;
 use crate::module::Result;
-use crate::observers::definedness::{SPOILT, strongest};
 use crate::program::{Atomic, Effect};
 
 impl Machine<'_> {

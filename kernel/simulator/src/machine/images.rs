@@ -2,8 +2,8 @@
 
 use super::Machine;
 use crate::lanes::{Lane, Word};
+use crate::machine::observers::definedness::SPOILT;
 use crate::module::{Result, malformed};
-use crate::observers::definedness::SPOILT;
 use crate::{Addressing, Image, Kind, Sampler, address};
 
 impl Machine<'_> {

@@ -2,8 +2,8 @@
 
 use super::Machine;
 use crate::address;
-use crate::builtins::printf;
 use crate::lanes::Lane;
+use crate::lower::builtins::printf;
 use crate::module::Result;
 use crate::program::Printed;
 

@@ -2,10 +2,10 @@
 
 use super::Machine;
 use crate::lanes::{Lane, once};
+use crate::machine::observers::clock::WHOLE_GROUP;
+use crate::machine::observers::definedness::strongest;
 use crate::memory::word;
 use crate::module::Result;
-use crate::observers::clock::WHOLE_GROUP;
-use crate::observers::definedness::strongest;
 use crate::program::{Collective, Teamwork};
 use crate::{Hazard, Kind, Number, SUB_GROUP, Space, address};
 

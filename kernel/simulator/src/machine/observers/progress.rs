@@ -24,6 +24,8 @@ pub struct Progress {
     changes_at_parking: Option<u64>,
     /// The latest loop of this group in which work-items were parked, and one of them.
     parked: Option<(usize, Lane)>,
+    /// Whether the round that is being looked at has read memory that the kernel can write.
+    reads_writable: bool,
 }
 
 impl Progress {
@@ -36,6 +38,7 @@ impl Progress {
             changes: 0,
             changes_at_parking: None,
             parked: None,
+            reads_writable: false,
         }
     }
 }
@@ -46,6 +49,12 @@ impl Machine<'_> {
         let region = &self.memory.regions[region];
         self.observers.progress.changes +=
             u64::from(is_changed && (region.space != Space::Private || region.size > SMALL));
+    }
+
+    #[inline]
+    pub(super) fn note_read(&mut self, region: usize) {
+        self.observers.progress.reads_writable |=
+            self.memory.stores[self.memory.homes[region]].may_change;
     }
 
     /// Asked before each block.
@@ -92,6 +101,7 @@ impl Machine<'_> {
         self.steps += 100 + 4 * state.len() as u64;
         let progress = &mut self.observers.progress;
         if before.as_ref() != Some(&state) {
+            progress.reads_writable = false;
             progress.kept.extend(is_due.then_some((index, state)));
             return false;
         }
@@ -112,7 +122,7 @@ impl Machine<'_> {
         if reads_shared && self.observers.clock.groups_begun() <= group {
             return Err(Ending::OutOfSteps);
         }
-        let is_writable = self.program.steps.iter().any(|step| step.op.writes());
+        let is_writable = self.observers.progress.reads_writable;
         let waiting = match reads_shared && is_writable && group + 1 < self.grid.group_count() {
             _ if self.takes_lock(index) => Waiting::ForKeptLock,
             true => Waiting::ForAnotherGroup,

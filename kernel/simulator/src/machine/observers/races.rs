@@ -16,7 +16,7 @@ const KINDS: [Kind; 3] = [Kind::Read, Kind::Write, Kind::Atomic];
 
 type Page = [[Stamp; 2]; PAGE_CELLS];
 
-pub struct Shadow {
+struct Shadow {
     /// A cell has 2 to this power bytes. It is as large as the accesses so far allow.
     shift: u32,
     /// For each kind of access. A page exists once it is touched.
@@ -26,6 +26,8 @@ pub struct Shadow {
 }
 
 pub struct Races {
+    /// For each store.
+    shadows: Vec<Option<Shadow>>,
     conflicts: Vec<Conflict>,
     /// For each step, whether it has written shared memory.
     writers: Vec<bool>,
@@ -42,15 +44,15 @@ struct Conflict {
 
 impl Races {
     pub fn new(program: &Program) -> Self {
-        Races { conflicts: Vec::new(), writers: vec![false; program.steps.len()] }
+        Races {
+            shadows: Vec::new(),
+            conflicts: Vec::new(),
+            writers: vec![false; program.steps.len()],
+        }
     }
 }
 
 impl Shadow {
-    pub fn has_writes(&self) -> bool {
-        self.planes[1..].iter().any(|plane| !plane.is_empty())
-    }
-
     fn page_count(&self) -> usize {
         self.size.div_ceil(PAGE_CELLS << self.shift)
     }
@@ -60,9 +62,7 @@ impl Shadow {
         self.shift -= 1;
         let count = self.page_count();
         for plane in self.planes.iter_mut().filter(|plane| !plane.is_empty()) {
-            for (at, page) in
-                std::mem::replace(plane, vec![None; count]).into_iter().enumerate()
-            {
+            for (at, page) in std::mem::replace(plane, vec![None; count]).into_iter().enumerate() {
                 let Some(page) = page else { continue };
                 for half in (0..2).filter(|half| 2 * at + half < count) {
                     plane[2 * at + half] = Some(Box::new(std::array::from_fn(|cell| {
@@ -147,12 +147,14 @@ impl Machine<'_> {
         size: usize,
         accesses: impl ExactSizeIterator<Item = (Lane, usize, bool)>,
     ) -> Result<()> {
-        let store = &mut self.memory.stores[self.memory.homes[region]];
-        store.may_change |= kind == Kind::Write || kind == Kind::Atomic;
+        let home = self.memory.homes[region];
+        let store = &mut self.memory.stores[home];
+        store.is_written |= kind != Kind::Read;
+        store.may_change |= store.is_written;
         if !store.may_change || size == 0 {
             return Ok(());
         }
-        let (clock, Races { conflicts, writers }, now) =
+        let (clock, Races { shadows, conflicts, writers }, now) =
             (&self.observers.clock, &mut self.observers.races, self.now);
         writers[now] |= kind != Kind::Read;
         let new = || Shadow {
@@ -161,7 +163,8 @@ impl Machine<'_> {
             size: store.bytes.len(),
             new_pages: 0,
         };
-        let (shadow, count) = (store.shadow.get_or_insert_with(new), accesses.len());
+        shadows.resize_with(shadows.len().max(home + 1), || None);
+        let (shadow, count) = (shadows[home].get_or_insert_with(new), accesses.len());
         let (order, stamp) =
             (clock.order(self.memory.regions[region].space != Space::Local), |lane| {
                 Stamp::new(clock.now, lane, now)

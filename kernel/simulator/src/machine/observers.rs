@@ -141,6 +141,9 @@ impl Machine<'_> {
                 .clone()
                 .for_each(|(lane, offset, _)| self.check_copies(region, offset, kind, size, lane));
         }
+        if kind != Kind::Write {
+            self.note_read(region);
+        }
         self.check_races(region, kind, size, accesses)
     }
 }

@@ -1,8 +1,8 @@
 //! Between a pixel's bytes and the four words that a kernel sees.
 
-use crate::builtins::convert::nearest_half;
-use crate::builtins::mask;
 use crate::lanes::Word;
+use crate::lower::builtins::convert::nearest_half;
+use crate::lower::builtins::mask;
 use crate::{Channel, Image, memory};
 use half::f16;
 use rspirv::spirv::{ImageChannelDataType as Data, ImageChannelOrder as Order};
