@@ -30,7 +30,7 @@ a = cl.Buffer(ctx, cl.mem_flags.READ_WRITE, host.nbytes)"""
 
 PRINTS = 'kernel void k() { printf("NEW from %d\\n", (int)get_global_id(0)); }'
 COMPUTES = "kernel void k(global float *a) { int i = get_global_id(0); a[i] = sqrt(i + NEW.0f); }"
-MISTAKEN = "kernel void k(global float *a) { a[get_global_id(0)] = total + NEW; }"
+MISTAKEN = "kernel void bad(global float *a) { a[get_global_id(0)] = total + NEW; }"
 PRODUCT = """kernel void product(global const float *a, global const float *b, global float *c) {
     int row = get_global_id(1), column = get_global_id(0);
     float sum = NEW;

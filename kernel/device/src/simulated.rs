@@ -13,9 +13,13 @@ use clbook_simulator::{Contents, Ending, Execution, simulate};
 use modules::Modules;
 use std::io;
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 /// The argument that makes the `clbook` program call [`main`].
 pub const SUBCOMMAND: &str = "simulator";
+
+/// A check ends before a driver has compiled the same kernel, and loading the next clang would slow that.
+const DEVICES_TURN: Duration = Duration::from_millis(150);
 
 pub fn main() -> io::Result<()> {
     let link = clbook_process::link_to_parent()?;
@@ -26,13 +30,15 @@ pub fn main() -> io::Result<()> {
 }
 
 fn serve_all(link: &UnixStream, mut modules: Modules) -> io::Result<()> {
+    let mut is_checker = false;
     loop {
         let body = frame::read(link)?;
         let reply = match frame::decode(&body)? {
             Request::Devices => Reply::Devices(Vec::new()),
             Request::Open(role) => {
                 let checking = Dialect::Of { standard: 300, has_doubles: true, macros: Vec::new() };
-                let dialect = if role == CHECKER { checking } else { Dialect::Own };
+                is_checker = role == CHECKER;
+                let dialect = if is_checker { checking } else { Dialect::Own };
                 modules.front_end.get_ready(Some(&Source {
                     text: String::new(),
                     options: String::new(),
@@ -49,8 +55,11 @@ fn serve_all(link: &UnixStream, mut modules: Modules) -> io::Result<()> {
             }
         };
         frame::write(link, &reply)?;
-        modules.front_end.get_ready(None);
         drop(reply);
+        if is_checker && !clbook_process::stays_quiet(link, DEVICES_TURN) {
+            continue;
+        }
+        modules.front_end.get_ready(None);
         // SAFETY: it only hands free pages back. A large run leaves many, which an idle notebook would keep.
         unsafe { libc::malloc_trim(0) };
     }

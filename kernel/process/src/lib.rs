@@ -33,6 +33,12 @@ pub fn link_to_parent() -> std::io::Result<UnixStream> {
     Ok(link)
 }
 
+/// Waits that long at most, and says whether the kernel has still sent nothing.
+pub fn stays_quiet(link: &UnixStream, time: std::time::Duration) -> bool {
+    use rustix::event::{PollFd, PollFlags, poll};
+    poll(&mut [PollFd::new(link, PollFlags::IN)], time.try_into().ok().as_ref()) == Ok(0)
+}
+
 /// How a process ended, to follow "it": `was stopped by a segmentation fault`.
 pub fn describe_exit(status: ExitStatus) -> String {
     use rustix::process::Signal;
