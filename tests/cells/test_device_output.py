@@ -121,11 +121,14 @@ kernel void flood(global int *n) {{
     assert len(lines) == 1_000_000 or {"printf-truncated", "output-limit"} & set(cell.codes), cell
 
 
-def test_many_long_calls_arrive_whole(kernel):
-    format_, values = " ".join(["%.0f"] * 32), ", ".join(["1.0f"] * 32)
-    cell = kernel.ok(rf"""%%opencl
+@pytest.mark.parametrize("count", [24, 32])
+def test_many_long_calls_arrive_whole_or_are_refused(kernel, count):
+    format_, values = " ".join(["%.0f"] * count), ", ".join(["1.0f"] * count)
+    cell = kernel.run(rf"""%%opencl
 kernel void wide() {{ printf("{format_}\n", {values}); }}
-%launch wide() global=32768""")
-    lines = cell.stdout.splitlines()
-    assert set(lines) == {" ".join("1" * 32)}
-    assert len(lines) == 32768 or "printf-truncated" in cell.codes, cell
+%launch wide() global=20001
+%launch wide() global=15000""")
+    if (kernel.driver, count) == ("NVIDIA", 32):
+        assert (cell.ename, cell.stdout) == ("printf-format", "")
+    else:
+        assert cell.stdout.splitlines() == [" ".join("1" * count)] * 35001
