@@ -41,9 +41,9 @@ DOUBTS = {
     ),
     "assigned vector": (
         "",
-        "int2 at[1]; at[0] = (a[1] * 1, get_global_id(0)); a[0] = at[0].x;",
-        "`(int2)(a[1] * 1, get_global_id(0))`",
-        {"= (a[1]": "= (int2)(a[1]"},
+        "int2 at[1]; at[0] = (get_global_size(0), get_global_id(0)); a[0] = at[0].x;",
+        "`(int2)(get_global_size(0), get_global_id(0))`",
+        {"= (get": "= (int2)(get"},
         1,
     ),
     "passed vector": (

@@ -121,14 +121,12 @@ kernel void flood(global int *n) {{
     assert len(lines) == 1_000_000 or {"printf-truncated", "output-limit"} & set(cell.codes), cell
 
 
-@pytest.mark.parametrize("count", [24, 32])
-def test_many_long_calls_arrive_whole_or_are_refused(kernel, count):
+@pytest.mark.parametrize("count", [16, 32])
+def test_many_long_calls_arrive_whole_or_the_loss_is_said(new_kernel, count):
     format_, values = " ".join(["%.0f"] * count), ", ".join(["1.0f"] * count)
-    cell = kernel.run(rf"""%%opencl
+    cell = new_kernel().ok(rf"""%%opencl
 kernel void wide() {{ printf("{format_}\n", {values}); }}
-%launch wide() global=20001
-%launch wide() global=15000""")
-    if (kernel.driver, count) == ("NVIDIA", 32):
-        assert (cell.ename, cell.stdout) == ("printf-format", "")
-    else:
-        assert cell.stdout.splitlines() == [" ".join("1" * count)] * 35001
+%launch wide() global=32768""")
+    lines = cell.stdout.splitlines()
+    assert set(lines) == {" ".join("1" * count)}
+    assert len(lines) == 32768 or "printf-truncated" in cell.codes, cell

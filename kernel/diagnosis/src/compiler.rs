@@ -2,7 +2,6 @@
 
 mod advice;
 mod built_ins;
-mod commas;
 mod keywords;
 mod lacking;
 pub mod log;

@@ -1,5 +1,6 @@
 //! Mistakes that show in a program's text, most of which no compiler reports.
 
+pub mod commas;
 mod initializers;
 mod parameters;
 pub mod pointer_size;
@@ -13,7 +14,8 @@ pub use private_memory::overflow;
 use crate::Subject;
 use clbook_report::Diagnostic;
 
-pub const ALL: [fn(&Subject) -> Vec<Diagnostic>; 6] = [
+pub const ALL: [fn(&Subject) -> Vec<Diagnostic>; 7] = [
+    commas::check,
     initializers::check,
     parameters::check,
     pointer_size::check,

@@ -5,8 +5,8 @@ use clbook_device::DeviceInfo;
 use clbook_report::{Code, Diagnostic, words};
 use clbook_source::{Call, format};
 
-/// So many fit one slot of NVIDIA's buffer. A call that takes two loses its end where the buffer wraps round.
-const MOST_VALUES: usize = 24;
+/// NVIDIA's driver prints rubbish for the values after these.
+const MOST_VALUES: usize = 32;
 
 impl KernelText<'_> {
     fn printfs(&self) -> impl Iterator<Item = &Call> {
@@ -83,7 +83,7 @@ impl KernelText<'_> {
             expected.map_or(String::new(), |all| format!(" of {}", words::number(all.lines)));
         let cause = match counted {
             Some((calls, most)) => format!(
-                "it holds {} calls of printf, and this launch made {}",
+                "it holds {} calls of printf, and this launch made {}; a long call counts as several",
                 words::number(most as usize),
                 words::number(calls as usize),
             ),

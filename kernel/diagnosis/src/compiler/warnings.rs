@@ -1,9 +1,8 @@
 //! Cures for the warnings that beginners meet. NVIDIA's compiler is an old clang, with older words.
 
-use super::commas;
 use super::log::Entry;
 use crate::Subject;
-use crate::lints::pointer_size;
+use crate::lints::{commas, pointer_size};
 use clbook_report::{Code, Diagnostic, words};
 use clbook_source::{CType, Place, Variable};
 

@@ -9,15 +9,19 @@ use clbook_source::rewrite::{Operand, replace_calls};
 /// The kernel that gives the number of calls since it last ran.
 pub const TALLY: &str = "clbook_printf_tally";
 
+/// A call takes whole slots of the driver's buffer. The size of its header is a generous guess.
+const SLOT: usize = 256;
+const HEADER: usize = 64;
+
 /// The program with each vector printed lane by lane, and only the first `most` calls let through.
 /// OpenCL C 1.2 has no variable that all work-items share, so the counter is in NVIDIA's assembly.
 pub fn tamed(subject: &Subject, code: &Code, most: u64) -> Code {
     let counter = format!(
         r#"__asm__(".global .u64 clbook_printf_calls;");
-int clbook_may_print(void) {{
+int clbook_may_print(ulong clbook_slots) {{
     ulong clbook_n;
-    __asm__ volatile("atom.global.add.u64 %0, [clbook_printf_calls], 1;" : "=l"(clbook_n));
-    return clbook_n < {most};
+    __asm__ volatile("atom.global.add.u64 %0, [clbook_printf_calls], %1;" : "=l"(clbook_n) : "l"(clbook_slots));
+    return clbook_n + clbook_slots <= {most};
 }}
 kernel void {TALLY}(global ulong *clbook_out) {{
     ulong clbook_n;
@@ -54,7 +58,9 @@ fn call(operands: Vec<Operand>) -> String {
     }
     let format =
         if copied == 0 { first.text.clone() } else { format!("\"{format}{}\"", &old[copied..]) };
-    format!("({{ {steps}clbook_may_print() ? printf({format}{passed}) : -1; }})")
+    let strings: usize = values.iter().flat_map(|it| &it.literal).map(String::len).sum();
+    let slots = (HEADER + format.len() + strings + 8 * passed.matches(", ").count()).div_ceil(SLOT);
+    format!("({{ {steps}clbook_may_print({slots}) ? printf({format}{passed}) : -1; }})")
 }
 
 /// The conversion for one lane of a vector, and the cast that gives the lane its own width.

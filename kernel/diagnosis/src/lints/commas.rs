@@ -2,7 +2,7 @@
 
 use crate::Subject;
 use clbook_language::lexer::{Kind, nesting};
-use clbook_report::{Diagnostic, words};
+use clbook_report::{Code, Diagnostic, words};
 use clbook_source::{CType, Place, Word};
 
 /// Brackets around a list, as indices into the program's words.
@@ -10,6 +10,25 @@ struct List {
     open: usize,
     commas: Vec<usize>,
     close: usize,
+}
+
+/// Such a list as a vector's value. An old compiler says nothing if the values are calls.
+pub fn check(subject: &Subject) -> Vec<Diagnostic> {
+    const MOST_LISTS: usize = 100;
+    let all = &subject.model.words;
+    let opens = (2..all.len()).filter(|at| (&*all[at - 2].text, &*all[at - 1].text) == ("=", "("));
+    let has_no_effect = |list: &List| {
+        let is_whole = all.get(list.close + 1).is_some_and(|it| matches!(&*it.text, ";" | ","));
+        is_whole
+            && !all[list.open..list.close]
+                .iter()
+                .any(|it| it.text.ends_with('=') || matches!(&*it.text, "++" | "--"))
+    };
+    let lists =
+        opens.filter_map(|first| list_around(all, first)).filter(has_no_effect).take(MOST_LISTS);
+    let vectors = lists.filter(|list| matches!(wanted(subject, list), Some(CType::Vector(_, lanes)) if lanes == list.commas.len() + 1));
+    let warning = || Diagnostic::warning(Code::CompileWarning, "");
+    vectors.filter_map(|list| cure(warning(), subject, &all[list.open + 1].at)).collect()
 }
 
 /// `at` is the value that is dropped. `None` if it is not in such a list.
