@@ -15,9 +15,11 @@ const HEADER: usize = 64;
 
 /// The program with each vector printed lane by lane, and only the first `most` calls let through.
 /// OpenCL C 1.2 has no variable that all work-items share, so the counter is in NVIDIA's assembly.
+/// A pragma quietens it, since after one `-w` that compiler may stay quiet for good.
 pub fn tamed(subject: &Subject, code: &Code, most: u64) -> Code {
     let counter = format!(
-        r#"__asm__(".global .u64 clbook_printf_calls;");
+        r#"#pragma clang diagnostic ignored "-Weverything"
+__asm__(".global .u64 clbook_printf_calls;");
 int clbook_may_print(ulong clbook_slots) {{
     ulong clbook_n;
     __asm__ volatile("atom.global.add.u64 %0, [clbook_printf_calls], %1;" : "=l"(clbook_n) : "l"(clbook_slots));
@@ -31,7 +33,7 @@ kernel void {TALLY}(global ulong *clbook_out) {{
 "#
     );
     let text = replace_calls(&subject.unit, &subject.model, "printf", &call);
-    Code { text: counter + &text.replace('\0', " "), options: format!("{} -w", code.options) }
+    Code { text: counter + &text.replace('\0', " "), options: code.options.clone() }
 }
 
 /// Each value is worked out once, whether or not it is printed.
