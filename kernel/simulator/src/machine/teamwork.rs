@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::lanes::{Lane, once};
 use crate::machine::observers::clock::WHOLE_GROUP;
-use crate::machine::observers::definedness::strongest;
+use crate::machine::observers::definedness::{of_bytes, strongest};
 use crate::memory::word;
 use crate::module::Result;
 use crate::program::{Collective, Teamwork};
@@ -120,11 +120,14 @@ impl Machine<'_> {
 
     pub(super) fn wait(&mut self, lanes: &[Lane]) -> Result<()> {
         let (ins, lane) = (&self.step().ins, lanes[0]);
+        self.use_values(ins, lanes);
         let size = (self.registers.get(ins[0], lane) as usize).saturating_mul(8);
         if let Some(list) = self.admit(ins[1], lane, Kind::Read, size, 1)? {
             let (home, at) = self.locate(list, lane, size)?;
-            let events =
-                Vec::from_iter(self.memory.stores[home].bytes[at..][..size].chunks(8).map(word));
+            let store = &self.memory.stores[home];
+            let events = Vec::from_iter(store.bytes[at..][..size].chunks(8).map(word));
+            let marks = store.marks.get(at..at + size).unwrap_or_default();
+            self.use_mark(strongest(marks.chunks(8).map(of_bytes)), lane);
             self.note_wait(&events);
         }
         Ok(())

@@ -24,6 +24,11 @@ pub fn of(run: &Run, origin: &Place, variable: Option<&Variable>, used: Option<&
     }
     let is_unnamed = ["struct", "union"].iter().any(|it| declaration == format!("{it} {name}"));
     match (&variable.ty, start) {
+        // No initialiser compiles for these.
+        (CType::Array(..), _) if declaration.starts_with("event_t ") => format!(
+            "set `{name}{}` to the event that a copy returns, or wait only for the copies that were started",
+            origin.path
+        ),
         (CType::Array(..), Some(start)) => {
             format!("set every element of `{name}` to `{start}` in a loop first")
         }
