@@ -78,7 +78,7 @@ def test_a_decayed_array_is_a_host_pointer_even_when_it_works(kernel):
     cell = kernel.run(member("int ls[3]", "", "=, p = this->ls", "p[1]"))
     [found] = cell.diagnostics
     assert (found.code, found.line, found.related_lines) == ("host-pointer", 6, [5])
-    assert "USM" not in cell.stdout
+    assert cell.stdout == "2\n"
 
 
 @pytest.mark.parametrize(
@@ -88,16 +88,6 @@ def test_a_decayed_array_is_a_host_pointer_even_when_it_works(kernel):
 def test_copied_members_are_quiet(kernel, form):
     cell = kernel.ok(member(*form, "p[1]"))
     assert (cell.stdout, cell.diagnostics) == ("2\n", [])
-
-
-@pytest.mark.parametrize(("initializer", "codes"), [("", ["uninitialized-read"]), (" = {}", [])])
-def test_the_sanitizer_finds_an_unset_array_on_request(kernel, initializer, codes):
-    code = program(f"""sycl::queue q; int *out = sycl::malloc_device<int>(1, q);
-q.single_task([=] {{ float sum[4]{initializer}; sum[1] += 1;
-  if (sum[1] > 0) *out = 1; }}).wait(); sycl::free(out, q);""")
-    cell = kernel.run(code.replace("%%sycl", "%%sycl --check"))
-    assert [(d.code, d.line) for d in cell.diagnostics] == [(code, 7) for code in codes]
-    assert cell.stderr == ""
 
 
 def test_output_is_never_lost_for_want_of_a_wait(kernel):
@@ -175,9 +165,8 @@ def test_the_log_names_no_folder_of_the_user(kernel):
     assert os.environ["XDG_CACHE_HOME"] not in cell.displays[0]["text/html"]
 
 
-def test_a_programs_own_macros_and_labels_are_left_alone(kernel):
-    code = program(r'std::cout << "one\n[USM] " << a << "\ndone";', "#define a 2\n")
-    assert kernel.ok(code).stdout == "one\n[USM] 2\ndone"
+def test_a_programs_own_macros_are_left_alone(kernel):
+    assert kernel.ok(program("std::cout << a;", "#define a 2\n")).stdout == "2"
 
 
 def test_a_header_named_by_a_macro_is_read_again(kernel):

@@ -5,8 +5,10 @@ use crate::{Build, ClFailure, Code, DeviceInfo, Job, Outcome, Simulation, simula
 use clbook_process::supervisor::own_program;
 use clbook_process::{Child, Event, Scratch, describe_exit, frame};
 use clbook_report::Stream;
-use clbook_simulator::Execution;
+use clbook_simulator::{Contents, Execution};
 use std::ffi::OsString;
+
+const NO_MEMORIES: [&[u8]; 0] = [];
 
 /// Follows a request while it runs.
 pub trait Watch {
@@ -91,21 +93,21 @@ impl Client {
     }
 
     pub(crate) fn devices(&mut self, watch: &mut dyn Watch) -> Result<Vec<DeviceInfo>, Stop> {
-        match self.call(&Request::Devices, &[], watch)? {
+        match self.call(&Request::Devices, &mut NO_MEMORIES.as_slice(), watch)? {
             Reply::Devices(devices) => Ok(devices),
             _ => Err(garbled()),
         }
     }
 
     pub fn build(&mut self, code: &Code, watch: &mut dyn Watch) -> Result<Build, Stop> {
-        match self.call(&Request::Build(code.clone()), &[], watch)? {
+        match self.call(&Request::Build(code.clone()), &mut NO_MEMORIES.as_slice(), watch)? {
             Reply::Built(build) => Ok(build),
             _ => Err(garbled()),
         }
     }
 
     pub fn run(&mut self, job: Job, watch: &mut dyn Watch) -> Result<Outcome, Stop> {
-        match self.call(&Request::Run(job), &[], watch)? {
+        match self.call(&Request::Run(job), &mut NO_MEMORIES.as_slice(), watch)? {
             Reply::Ran(outcome) => Ok(outcome),
             _ => Err(garbled()),
         }
@@ -114,7 +116,7 @@ impl Client {
     pub fn simulate(
         &mut self,
         simulation: Simulation,
-        memories: &[&[u8]],
+        memories: &mut dyn Contents,
         watch: &mut dyn Watch,
     ) -> Result<Execution, Stop> {
         match self.call(&Request::Simulate(simulation), memories, watch)? {
@@ -127,7 +129,7 @@ impl Client {
     fn call(
         &mut self,
         request: &Request,
-        memories: &[&[u8]],
+        memories: &mut dyn Contents,
         watch: &mut dyn Watch,
     ) -> Result<Reply, Stop> {
         let mut has_started = false;
@@ -142,7 +144,7 @@ impl Client {
     fn call_once(
         &mut self,
         request: &Request,
-        memories: &[&[u8]],
+        memories: &mut dyn Contents,
         watch: &mut dyn Watch,
         has_started: &mut bool,
     ) -> Result<Reply, Stop> {
@@ -155,7 +157,7 @@ impl Client {
         // What an idle worker printed belongs to no cell.
         child.drain(&mut |_, _| {});
         child.send(frame::encode(request));
-        let answer = answer(&mut child, memories, watch, has_started);
+        let answer = answer(&mut child, request, memories, watch, has_started);
         self.child = Some(child);
         let sound = match &answer {
             Ok(Reply::Ran(outcome)) => outcome.stray.is_none(),
@@ -171,7 +173,8 @@ impl Client {
 
 fn answer(
     child: &mut Child,
-    memories: &[&[u8]],
+    request: &Request,
+    memories: &mut dyn Contents,
     watch: &mut dyn Watch,
     has_started: &mut bool,
 ) -> Result<Reply, Stop> {
@@ -183,10 +186,12 @@ fn answer(
                     child.send(frame::encode(&()));
                 }
                 Reply::Wants { memory, bytes } => {
-                    let bytes =
-                        memories.get(memory).and_then(|it| it.get(bytes)).ok_or_else(garbled)?;
+                    let sizes = request.sizes();
+                    sizes.get(memory).filter(|size| bytes.end <= **size).ok_or_else(garbled)?;
+                    let mut piece = vec![0; bytes.len()];
+                    memories.read(memory, bytes.start, &mut piece);
                     *has_started = true;
-                    child.send(frame::encode(&serde_bytes::Bytes::new(bytes)));
+                    child.send(frame::encode(&serde_bytes::Bytes::new(&piece)));
                 }
                 Reply::Refused(failure) => return Err(Stop::Refused(failure)),
                 reply => return Ok(reply),

@@ -50,3 +50,29 @@ pub fn sampler_constants(sampler: &Sampler) -> [Constant; 3] {
         if sampler.linear { constant!(CL_FILTER_LINEAR) } else { constant!(CL_FILTER_NEAREST) },
     ]
 }
+
+/// The image that has this channel order and type, if the simulator knows them.
+pub fn image_with(
+    memory: usize,
+    [width, height, depth]: [usize; 3],
+    format: [u32; 2],
+) -> Option<Image> {
+    use Channel::*;
+    let kinds = [Unorm(1), Unorm(2), Snorm(1), Snorm(2), Float(2), Float(4)].into_iter();
+    let kinds = kinds.chain([1, 2, 4].into_iter().flat_map(|size| [Unsigned(size), Signed(size)]));
+    let mut all = kinds.flat_map(|channel| {
+        [1, 2, 4].map(|channels| Image { memory, width, height, depth, channels, channel })
+    });
+    all.find(|image| image_format(image).map(|(_, value)| value) == format)
+}
+
+pub fn sampler_with(constants: [u32; 3]) -> Option<Sampler> {
+    use Addressing::*;
+    let (normalized, linear) = (constants[0] != CL_FALSE, constants[2] == CL_FILTER_LINEAR);
+    let all = [None, ClampToEdge, Clamp, Repeat, MirroredRepeat].map(|addressing| Sampler {
+        normalized,
+        addressing,
+        linear,
+    });
+    all.into_iter().find(|sampler| sampler_constants(sampler)[1].1 == constants[1])
+}

@@ -13,6 +13,6 @@ pub mod worker;
 pub use clbook_simulator::{Addressing, Argument as Binding, Channel, Image, Sampler};
 pub use client::{Client, Stop, Watch};
 pub use discovery::{Catalogue, Device};
-pub use image::{image_format, sampler_constants};
+pub use image::{image_format, image_with, sampler_constants, sampler_with};
 pub use messages::*;
 pub use worker::driver_settings;

@@ -164,11 +164,25 @@ pub struct Stray {
 
 #[derive(Serialize, Deserialize)]
 pub struct Simulation {
-    pub source: Source,
+    pub origin: Origin,
     pub kernel: String,
     pub launch: Launch,
     /// Whether later launches are to see what this one leaves in program-scope variables.
     pub keeps_state: bool,
+}
+
+/// Where a simulation's module comes from.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Origin {
+    Text(Source),
+    /// SPIR-V that another compiler made. If it is new to the worker, that reads it as the memory
+    /// that follows the launch's own.
+    Module {
+        digest: u64,
+        bytes: usize,
+        /// The values of its specialisation constants.
+        constants: Vec<(u32, Vec<u8>)>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -223,5 +237,18 @@ impl ClFailure {
     /// Whether the kernel had begun to run, so that the driver's state can no longer be trusted.
     pub fn is_fault(&self) -> bool {
         self.call == "clFinish"
+    }
+}
+
+impl Request<'_> {
+    /// Of the memories that the worker may ask for.
+    pub fn sizes(&self) -> Vec<usize> {
+        match self {
+            Request::Simulate(Simulation {
+                launch, origin: Origin::Module { bytes, .. }, ..
+            }) => [&launch.memories[..], &[*bytes]].concat(),
+            Request::Simulate(it) => it.launch.memories.clone(),
+            _ => Vec::new(),
+        }
     }
 }

@@ -71,10 +71,10 @@ pub(crate) const CHECKER: usize = 1;
 
 fn run(
     modules: &mut Modules,
-    Simulation { source, kernel, mut launch, keeps_state }: Simulation,
+    Simulation { origin, kernel, mut launch, keeps_state }: Simulation,
     link: &UnixStream,
 ) -> Execution {
-    let entry = modules.get(&source);
+    let entry = modules.get(origin, |into| Remote(link).read(launch.memories.len(), 0, into));
     launch.statics = Vec::from_iter(entry.statics.clone());
     let execution = match entry.program(&kernel) {
         Ok(program) => simulate(program, &launch, &mut Remote(link)),

@@ -1,6 +1,7 @@
 //! Mistakes in the learner's terms, each from the source best placed to know: the program's own
 //! text, the compiler's log, the launch, or the checker's run. Nothing here runs anything.
 
+mod account;
 mod compiler;
 pub mod driver_error;
 pub mod findings;
@@ -9,6 +10,7 @@ pub mod launch;
 mod lints;
 pub mod printing;
 pub mod samplers;
+pub mod sycl;
 pub mod work_size;
 
 pub use compiler::log;

@@ -8,12 +8,14 @@ use std::sync::Arc;
 
 /// The directive that erases the notebook's state, and so is never offered as a guess.
 pub const ERASING: &str = "reset";
+/// The directives that a SYCL program can hold. Each marks the launch below it.
+pub const MARKS: [&str; 1] = ["trace"];
 
 #[derive(Debug, PartialEq)]
 pub enum Cell {
     Program { options: Vec<String>, body: Body },
     Header { name: String, body: Body },
-    Sycl { options: Vec<String>, code: String },
+    Sycl { options: Vec<String>, body: Body },
     Directives(Vec<Directive>),
     Rust,
 }
@@ -61,7 +63,7 @@ pub fn parse(source: &Arc<Source>, known: &[&str]) -> Result<Cell> {
         return match kind {
             "opencl" => opencl(&first, options, body(source, first.range.end, known)),
             "sycl" => limits::check_source_nesting(source)
-                .map(|()| Cell::Sycl { options, code: blank(&source.text, [first.range]) }),
+                .map(|()| Cell::Sycl { options, body: body(source, first.range.end, &MARKS) }),
             _ => Err(Diagnostic::unknown(
                 "kind of cell",
                 &format!("%%{kind}"),

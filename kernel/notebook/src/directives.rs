@@ -16,7 +16,7 @@ mod reset;
 mod show;
 mod solution;
 mod time;
-mod trace;
+pub mod trace;
 mod who;
 
 use crate::Notebook;

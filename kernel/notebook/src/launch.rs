@@ -2,8 +2,7 @@
 //! run, judged and committed.
 
 mod arguments;
-mod budget;
-mod checker;
+
 mod failure;
 mod mismatch;
 mod prepared;
@@ -16,9 +15,10 @@ mod trace;
 mod verdict;
 mod watch;
 
+pub use arguments::parameters;
 pub use arguments::{layout, signature};
-pub use checker::Checker;
 pub use record::History;
+pub use trace::Traced;
 
 use crate::Bench;
 use crate::running::Running;

@@ -22,24 +22,25 @@ mod settings;
 mod sycl_cells;
 
 use buffers::Buffers;
+use clbook_checker::Checker;
 use clbook_language::cell::{self, Cell};
 use clbook_report::{
     Bundle, Completeness, Completions, Diagnostic, Frontend, Interrupt, Language, Result, Source,
 };
 use clbook_rust::Rust;
 use clbook_source::Piece;
-use clbook_sycl::{Program, Sycl};
+use clbook_sycl::Sycl;
 use exercises::Exercises;
 use hardware::Hardware;
-use launch::{Checker, History};
+use launch::History;
 use programs::Programs;
 use running::Running;
 use std::sync::Arc;
-use sycl_cells::SyclCell;
 
 pub struct Notebook {
     bench: Bench,
     rust: Rust,
+    texts: rust_cells::Texts,
     sycl: Sycl,
     exercises: Exercises,
     interrupt: Interrupt,
@@ -61,18 +62,19 @@ struct Bench {
 impl Notebook {
     /// Returns at once. The device and the checker get ready in the background.
     pub fn new(interrupt: Interrupt) -> Self {
-        let (programs, buffers, history, rust) = Default::default();
+        let (programs, buffers, history) = Default::default();
         let bench = Bench {
             hardware: Hardware::discover(),
-            checker: Checker::start(),
+            checker: Checker::start(settings::SETTINGS.buffer_bytes),
             programs,
             buffers,
             history,
             directives: directives::names(),
         };
-        let (sycl, exercises) = Default::default();
+        let (rust, (texts, sycl, exercises)) =
+            (Rust::new(bench.checker.is_present()), Default::default());
         let complaints = settings::SETTINGS.complaints.clone();
-        Notebook { bench, rust, sycl, exercises, interrupt, complaints }
+        Notebook { bench, rust, texts, sycl, exercises, interrupt, complaints }
     }
 
     fn run(&mut self, source: &Arc<Source>, running: &mut Running) -> Result<()> {
@@ -94,13 +96,8 @@ impl Notebook {
                 let piece = Piece { source: Source::new(&name, &source.text), code: body.code };
                 active(&*self.bench.define_header(name, piece, running)?, body.directives)
             }
-            Cell::Sycl { options, code } => {
-                let (program, first_line) =
-                    (Program { source: source.clone(), code, options }, cell::first_line(source));
-                let result = self
-                    .sycl
-                    .run(&program, &mut SyclCell { running, first_line: first_line.clone() });
-                return result.map_err(|error| error.or_at(first_line));
+            Cell::Sycl { options, body } => {
+                return sycl_cells::run(self, source, options, body, running);
             }
             Cell::Directives(directives) => directives,
             Cell::Rust => return rust_cells::run(self, source, running),

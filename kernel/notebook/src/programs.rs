@@ -36,6 +36,10 @@ impl Program {
         &self.piece.source.name
     }
 
+    pub fn kernel(&self, name: &str) -> Option<Kernel> {
+        self.kernels.borrow().iter().flatten().find(|kernel| kernel.name == name).cloned()
+    }
+
     /// For the simulator to read as the device has.
     pub fn source_for(&self, device: &DeviceInfo) -> Source {
         let (Subject { unit, model }, options) = (&*self.subject, self.code.options.clone());

@@ -2,15 +2,21 @@
 
 mod literals;
 pub mod mistaken;
+mod opencl3;
 mod requests;
 mod slips;
 mod spelling;
+mod texts;
+
+pub use texts::Texts;
 
 use crate::running::Running;
 use crate::{Bench, Notebook, directives};
 use clbook_language::{lexer, limits};
-use clbook_report::{Bundle, Result, Source, Span, Stream};
+use clbook_report::{Bundle, Code, Result, Source, Span, Stream};
 use clbook_rust::{Message, Types};
+use clbook_watcher::{Caller, wire::Report};
+use opencl3::Launches;
 use std::sync::Arc;
 
 pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running) -> Result<()> {
@@ -20,15 +26,24 @@ pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running)
     mistaken::check(source, &directives::names())
         .inspect_err(|_| notebook.bench.programs.mark_unread(source))?;
     limits::check_source_nesting(source)?;
-    let mut cell = RustCell { bench: &mut notebook.bench, running, types: Types::default() };
+    notebook.texts.remember(source);
+    let launches = Launches::new(&mut notebook.texts, source);
+    let mut cell =
+        RustCell { bench: &mut notebook.bench, running, types: Types::default(), launches };
     let errors = notebook.rust.evaluate(source, &mut cell);
-    running.report_all(slips::find(source, &errors).map_or(errors, |slip| vec![slip]))
+    let (mut all, found) =
+        (slips::find(source, &errors).map_or(errors, |slip| vec![slip]), cell.launches.found);
+    // A cell's error is named for the first, and a failed `assert!` is the outcome that the cell tests.
+    let at = all.iter().position(|it| it.code == Code::RustPanic).map_or(0, |at| at + 1);
+    all.splice(at..at, found);
+    running.report_all(all)
 }
 
 struct RustCell<'a, 'r> {
     bench: &'a mut Bench,
     running: &'a mut Running<'r>,
     types: Types,
+    launches: Launches<'a>,
 }
 
 impl clbook_rust::Cell for RustCell<'_, '_> {
@@ -54,6 +69,10 @@ impl clbook_rust::Cell for RustCell<'_, '_> {
 
     fn is_interrupted(&self) -> bool {
         self.running.interrupt.is_raised()
+    }
+
+    fn hear(&mut self, report: Report, caller: Caller) {
+        self.launches.hear(report, caller, self.bench, self.running);
     }
 
     fn serve(&mut self, verb: &str, fields: Message, at: Option<Span>) -> Result<Vec<u8>> {

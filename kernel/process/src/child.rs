@@ -105,6 +105,11 @@ impl Child {
         crate::tree::kill_below(Pid::from_child(&self.process), chosen);
     }
 
+    /// The processor time that the child's own children have used, in the system's ticks.
+    pub fn ticks_of_children(&self) -> u64 {
+        crate::tree::ticks_below(Pid::from_child(&self.process))
+    }
+
     fn kill(&mut self) {
         if self.exit.is_none() {
             // The group is killed before its leader is reaped, so its number cannot have been reused.

@@ -32,16 +32,23 @@ pub fn run(
 ) -> io::Result<Option<ExitStatus>> {
     let mut child = Child::spawn(command)?;
     while !interrupt.is_raised() {
-        match child.wait(&[], print) {
-            Event::Message(body) => {
-                let status: Result<i32, String> = frame::decode(&body)?;
-                return status.map(|raw| Some(ExitStatus::from_raw(raw))).map_err(io::Error::other);
-            }
-            Event::Exited(status) => return Ok(Some(status)),
-            Event::Pending => {}
+        if let Some(status) = status(child.wait(&[], print))? {
+            return Ok(Some(status));
         }
     }
     Ok(None)
+}
+
+/// How the program ended, if this event says so.
+pub fn status(event: Event) -> io::Result<Option<ExitStatus>> {
+    match event {
+        Event::Message(body) => {
+            let status: Result<i32, String> = frame::decode(&body)?;
+            status.map(|raw| Some(ExitStatus::from_raw(raw))).map_err(io::Error::other)
+        }
+        Event::Exited(status) => Ok(Some(status)),
+        Event::Pending => Ok(None),
+    }
 }
 
 pub fn main(program: &OsStr, arguments: &[OsString]) -> io::Result<()> {

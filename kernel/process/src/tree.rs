@@ -6,6 +6,7 @@ struct Process {
     pid: Pid,
     parent: Pid,
     name: String,
+    ticks: u64,
 }
 
 fn parse_stat(stat: &str) -> Option<Process> {
@@ -16,19 +17,32 @@ fn parse_stat(stat: &str) -> Option<Process> {
         pid: number(pid)?,
         parent: number(fields.split(' ').nth(1)?)?,
         name: name.to_owned(),
+        ticks: fields.split(' ').skip(11).take(2).filter_map(|it| it.parse::<u64>().ok()).sum(),
     })
 }
 
-/// Kills each child of `root` whose name is `chosen`, and all below it.
-pub fn kill_below(root: Pid, chosen: impl Fn(&str) -> bool) {
+/// Each child of `root` whose name is `chosen`, and all below it.
+fn below(root: Pid, chosen: impl Fn(&str) -> bool) -> Vec<Process> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    let all: Vec<Process> = entries
-        .filter_map(|entry| parse_stat(&std::fs::read_to_string(entry.path().join("stat")).ok()?))
-        .collect();
-    let mut doomed: Vec<&Process> =
-        all.iter().filter(|p| p.parent == root && chosen(&p.name)).collect();
-    while let Some(process) = doomed.pop() {
-        let _ = kill_process(process.pid, Signal::KILL);
-        doomed.extend(all.iter().filter(|p| p.parent == process.pid));
+    let mut rest =
+        Vec::from_iter(entries.filter_map(|entry| {
+            parse_stat(&std::fs::read_to_string(entry.path().join("stat")).ok()?)
+        }));
+    let mut found = Vec::from_iter(rest.extract_if(.., |it| it.parent == root && chosen(&it.name)));
+    let mut next = 0;
+    while let Some(parent) = found.get(next).map(|it| it.pid) {
+        found.extend(rest.extract_if(.., |it| it.parent == parent));
+        next += 1;
     }
+    found
+}
+
+pub fn kill_below(root: Pid, chosen: impl Fn(&str) -> bool) {
+    for process in below(root, chosen) {
+        let _ = kill_process(process.pid, Signal::KILL);
+    }
+}
+
+pub fn ticks_below(root: Pid) -> u64 {
+    below(root, |_| true).iter().map(|it| it.ticks).sum()
 }

@@ -45,6 +45,7 @@ codes! {
     DataRace "data-race" "Work-items use the same memory in no fixed order, and one writes it."
     DeviceCrash "device-crash" "A kernel or a build crashed the driver."
     DeviceMismatch "device-mismatch" "The device and the checker computed different values."
+    DevicePointer "device-pointer" "Host code reads or writes memory that only the device can reach."
     DirectiveSyntax "directive-syntax" "A directive is not written in its form."
     DriverError "driver-error" "The driver refused a call that should work."
     DynamicMemory "dynamic-memory" "A kernel asks for memory while it runs."

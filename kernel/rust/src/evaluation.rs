@@ -81,14 +81,14 @@ struct State {
 impl Evaluation<'_> {
     fn follow(&mut self, host: &mut Host) -> Result<Reply, String> {
         let mut notice_due = self.source.is_none().then(|| Instant::now() + NOTICE);
+        let layer = self.source.and(host.watcher.as_ref()).and_then(|it| it.listen().ok());
         loop {
             if notice_due.take_if(|due| *due < Instant::now()).is_some() {
                 self.cell.status(Some("Getting Rust ready. That takes a few seconds…"));
             }
-            match host
-                .child
-                .wait(&[host.listener.as_fd()], &mut |stream, bytes| self.printed(stream, bytes))
-            {
+            let links =
+                Vec::from_iter(layer.iter().map(AsFd::as_fd).chain([host.listener.as_fd()]));
+            match host.child.wait(&links, &mut |stream, bytes| self.printed(stream, bytes)) {
                 Event::Message(body) => {
                     return serde_json::from_slice(&body).map_err(|error| error.to_string());
                 }
@@ -99,6 +99,10 @@ impl Evaluation<'_> {
                 host.child.drain(&mut |stream, bytes| self.printed(stream, bytes));
                 // A cell that dies in the middle of a request is reported when the host notices.
                 let _ = self.answer(host, link);
+            }
+            if let Some((report, caller)) = layer.as_ref().and_then(|it| it.accept()) {
+                host.child.drain(&mut |stream, bytes| self.printed(stream, bytes));
+                self.cell.hear(report, caller);
             }
             if self.cell.is_interrupted()
                 && self.state.spared_until.is_none_or(|until| Instant::now() > until)

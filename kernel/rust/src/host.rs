@@ -4,6 +4,7 @@ use crate::crates;
 use clbook_process::{Child, Scratch};
 use clbook_report::{Code, Diagnostic, Result};
 use clbook_rust_wire::{CELLS, PROGRAM, Request};
+use clbook_watcher::Watcher;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
@@ -16,6 +17,7 @@ pub struct Host {
     pub child: Child,
     /// For requests from running cells.
     pub listener: UnixListener,
+    pub watcher: Option<Watcher>,
     /// The socket's address goes through this, since a socket's path must be short.
     _folder: File,
     scratch: Scratch,
@@ -29,7 +31,7 @@ pub fn unavailable(message: String) -> Diagnostic {
 }
 
 impl Host {
-    pub fn start() -> Result<Host> {
+    pub fn start(is_watched: bool) -> Result<Host> {
         let program = std::env::current_exe()
             .map(|kernel| kernel.with_file_name(PROGRAM))
             .unwrap_or_default();
@@ -50,7 +52,7 @@ impl Host {
             )
             .help(help));
         }
-        Host::spawn(&program, path).map_err(|error| {
+        Host::spawn(&program, path, is_watched).map_err(|error| {
             unavailable(format!(
                 "cannot set Rust up in {}: {error}",
                 std::env::temp_dir().display()
@@ -59,7 +61,7 @@ impl Host {
         })
     }
 
-    fn spawn(program: &Path, path: OsString) -> io::Result<Host> {
+    fn spawn(program: &Path, path: OsString, is_watched: bool) -> io::Result<Host> {
         let scratch = Scratch::new()?;
         let crates = crates::unpack(scratch.path())?;
         let folder = File::open(scratch.path())?;
@@ -73,8 +75,11 @@ impl Host {
             .env("EVCXR_TMPDIR", scratch.path().join(CELLS))
             .env("EVCXR_CONFIG_DIR", scratch.path());
         command.env("TMPDIR", scratch.path()).envs(clbook_device::driver_settings());
+        let watcher = is_watched.then(Watcher::new).transpose()?;
+        command.envs(watcher.iter().flat_map(Watcher::environment));
         Ok(Host {
             child: Child::spawn(command)?,
+            watcher,
             listener,
             _folder: folder,
             scratch,

@@ -16,6 +16,7 @@ pub use types::Types;
 
 use clbook_report::{Bundle, Completion, Completions, Diagnostic, Result, Source, Span, Stream};
 use clbook_rust_wire::{Reply, Request};
+use clbook_watcher::{Caller, wire::Report};
 use host::Host;
 use losses::Losses;
 use std::mem::take;
@@ -31,12 +32,16 @@ pub trait Cell {
     fn is_interrupted(&self) -> bool;
     /// Serves a request of the `cl` library, made at the line `at`.
     fn serve(&mut self, verb: &str, fields: Message, at: Option<Span>) -> Result<Vec<u8>>;
+    /// Hears the layer's report of a launch that went straight to a driver.
+    fn hear(&mut self, _report: Report, _caller: Caller) {}
 }
 
 /// The host starts with the first cell, so that a notebook without Rust never waits for it.
 #[derive(Default)]
 pub struct Rust {
     host: Option<Host>,
+    /// Whether its cells get the layer.
+    is_watched: bool,
     variables: Vec<(String, String)>,
     losses: Losses,
     /// A host ended between two cells, and the next one has yet to say so.
@@ -44,6 +49,10 @@ pub struct Rust {
 }
 
 impl Rust {
+    pub fn new(is_watched: bool) -> Self {
+        Rust { is_watched, ..Rust::default() }
+    }
+
     /// Each with its type.
     pub fn variables(&self) -> &[(String, String)] {
         &self.variables
@@ -74,7 +83,7 @@ impl Rust {
     /// A host that can take `code`. One that is interrupted as it gets there goes on doing so.
     fn ready(&mut self, code: &str, cell: &mut dyn Cell) -> Result<&mut Host> {
         let is_new = self.host.is_none();
-        let mut host = self.host.take().map_or_else(Host::start, Ok)?;
+        let mut host = self.host.take().map_or_else(|| Host::start(self.is_watched), Ok)?;
         let prepared = host.catch_up(cell).and_then(|()| host.prepare(code, cell));
         cell.status(None);
         match prepared {

@@ -3,6 +3,7 @@
 use crate::{Finding, Kind, Object, Site};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use std::ops::Range;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Execution {
@@ -16,6 +17,8 @@ pub struct Execution {
     pub changes: Vec<Vec<(usize, ByteBuf)>>,
     /// For the next [`crate::Launch`] of the same module.
     pub statics: Vec<(usize, Vec<u8>)>,
+    /// Of each mapped memory that was touched. Work-groups that did not run add nothing.
+    pub footprints: Vec<Footprint>,
     pub leeway: Leeway,
     pub record: Record,
 }
@@ -82,3 +85,14 @@ pub struct Recorded {
     pub barriers: usize,
     pub fences: usize,
 }
+
+/// The bytes of one memory that were touched in one way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Footprint {
+    pub memory: usize,
+    pub kind: Kind,
+    /// In order, and [`MOST_STRETCHES`] of them at most.
+    pub stretches: Vec<Range<usize>>,
+}
+
+pub const MOST_STRETCHES: usize = 1 << 12;

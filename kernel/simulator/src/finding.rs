@@ -53,6 +53,8 @@ pub enum Fault {
     BadPointer {
         kind: Kind,
         is_null: bool,
+        /// The parameter, or its member, that it was most likely made from.
+        source: Option<String>,
     },
     BadLane {
         index: i64,
@@ -91,6 +93,10 @@ pub enum Fault {
     MissingDimension(usize),
     /// The launch spreads over a dimension that the kernel never asks about.
     IgnoredDimension(usize),
+    /// A `sycl::stream` dropped text: for want of room in all of it, or in one work-item's part.
+    StreamFull {
+        is_whole: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

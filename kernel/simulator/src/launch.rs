@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Work-items that are consecutive in their group make up a sub-group.
+/// Work-items that are consecutive in their group make up a sub-group: so many, unless a launch asks
+/// for fewer.
 pub const SUB_GROUP: usize = 32;
 pub const LARGEST_GROUP: usize = 8192;
 
@@ -19,6 +20,29 @@ pub struct Launch {
     pub statics: Vec<(usize, Vec<u8>)>,
     pub limits: Limits,
     pub recording: Option<Recording>,
+    /// A power of two, up to [`SUB_GROUP`].
+    pub sub_group: Option<usize>,
+    /// The memories that a host reaches by address, in order of address. Such an address is followed
+    /// wherever it lies: in an argument, or in a memory.
+    pub mappings: Vec<Mapping>,
+    /// An aligned word of a memory that holds this has never been given a value.
+    pub unset: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Mapping {
+    /// An index into [`Launch::memories`]. One that has been freed has the size 0 there.
+    pub memory: usize,
+    pub address: u64,
+    pub bytes: usize,
+    /// An address so far outside it can have come from nowhere else.
+    pub margin: usize,
+}
+
+impl Launch {
+    pub(crate) fn sub_group(&self) -> usize {
+        self.sub_group.unwrap_or(SUB_GROUP)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -51,6 +75,8 @@ pub enum Argument {
     Memory(usize),
     /// So many bytes of local memory.
     Local(usize),
+    /// A host's address, which may lie in one of [`Launch::mappings`], or null.
+    Address(u64),
     Value(Vec<u8>),
     Image(Image),
     Sampler(Sampler),

@@ -3,8 +3,10 @@
 pub mod builtins;
 mod calls;
 mod dispatch;
+mod lines;
 mod pointers;
 mod regions;
+mod streams;
 mod variables;
 mod vectors;
 
@@ -13,7 +15,7 @@ use crate::program::builder::Builder;
 use crate::program::{Op, Register};
 use crate::shape::Shape;
 use crate::{Ending, Number};
-use rspirv::spirv::Op as Code;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use variables::Variables;
@@ -40,6 +42,8 @@ pub(crate) struct Lowering<'m> {
     shapes: HashMap<Id, Arc<Shape>>,
     /// For each lane of a vector that was just read: its variable's register, or its pointer and offset.
     sources: HashMap<Register, (Register, usize)>,
+    /// While a stream's text is being written, whether it has been.
+    has_written: Option<Register>,
     instructions: usize,
 }
 
@@ -53,15 +57,28 @@ struct Frame {
     handovers: HashMap<Id, Vec<(Id, Vec<Register>)>>,
     /// For each answer to a question with a dimension, what it is in a dimension past the third.
     beyond: HashMap<Id, u64>,
+    /// The pointers into built-in variables, each with its lane.
+    built_ins: HashMap<Id, (u32, usize)>,
     result: Vec<Register>,
     after: usize,
+    /// The site of the call.
+    caller: Option<u32>,
 }
 
 pub(crate) fn lower(module: &Module, kernel: &str) -> Result<Builder> {
     let (frame, open, regions, shapes, sources) = Default::default();
     let code = Builder::new();
-    let mut lowering =
-        Lowering { module, code, frame, open, regions, shapes, sources, instructions: 0 };
+    let mut lowering = Lowering {
+        module,
+        code,
+        frame,
+        open,
+        regions,
+        shapes,
+        sources,
+        has_written: None,
+        instructions: 0,
+    };
     let id = module.kernel(kernel)?;
     lowering.declare_globals()?;
     let arguments = lowering.declare_parameters(kernel, id)?;
@@ -158,14 +175,6 @@ impl Lowering<'_> {
             from,
             Number::Signed(64),
         ))
-    }
-
-    fn note_line(&mut self, it: &Instruction) -> Result<()> {
-        if it.op == Code::Line && it.word(1)? > 0 {
-            self.code.link.file = self.code.text(self.module.text(it.word(0)?));
-            (self.code.link.line, self.code.link.column) = (it.word(1)?, it.word(2)?);
-        }
-        Ok(())
     }
 }
 

@@ -126,6 +126,7 @@ impl<'a> Machine<'a> {
             }
             Op::Forget(region) => self.forget(*region, lanes)?,
             Op::Guard { kind, length, stride } => self.guard(*kind, *length, *stride, lanes),
+            Op::GuardStream { is_whole } => self.guard_stream(*is_whole, lanes),
             Op::Load(transfer) => self.load(transfer, lanes)?,
             Op::Store(transfer) => self.store(transfer, lanes)?,
             Op::Move => self.move_each(lanes)?,

@@ -1,12 +1,16 @@
 //! The bytes behind each region.
 
+mod atlas;
+
 use crate::module::{Result, malformed};
 use crate::program::{Input, Program, Region};
 use crate::registers::Mark;
 use crate::shape::Shape;
 use crate::{Argument, Contents, Ending, Image, Launch, Object, Place, Role, Space, address};
+use atlas::Atlas;
 use serde_bytes::ByteBuf;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A launch's memories are fetched in pieces of this size, when they are first touched.
@@ -23,6 +27,9 @@ pub struct Memory<'a> {
     pub images: HashMap<usize, Image>,
     /// The regions in private and local memory that have been touched.
     pub opened: Vec<usize>,
+    pub atlas: Atlas,
+    /// The bytes that have been fetched since this was last emptied.
+    pub fetched: Vec<Range<usize>>,
     /// How many more bytes may be taken.
     room: usize,
     lanes: usize,
@@ -37,6 +44,8 @@ pub struct Store {
     pub stride: usize,
     /// One for each byte, where bytes can be unset.
     pub marks: Vec<Mark>,
+    /// Unset values may be kept in it, as in private and local memory.
+    pub holds_unset: bool,
     pub is_written: bool,
     pub may_change: bool,
     pages: Vec<Page>,
@@ -69,6 +78,14 @@ impl<'a> Memory<'a> {
             Vec::from_iter(launch.memories.len()..launch.memories.len() + regions.len());
         let mut stores =
             Vec::from_iter((0..launch.memories.len() + regions.len()).map(|_| Store::default()));
+        let atlas = Atlas::new(program, launch);
+        for (region, memory) in atlas.regions(&launch.memories) {
+            regions.push(region);
+            homes.push(memory);
+        }
+        if regions.len() > address::MOST_REGIONS {
+            return Err(Ending::OutOfMemory);
+        }
         for (region, bytes) in &launch.statics {
             regions
                 .get_mut(*region)
@@ -76,13 +93,15 @@ impl<'a> Memory<'a> {
                 .for_each(|region| region.initial.clone_from(bytes));
         }
         for (position, pair) in std::iter::zip(&program.inputs, &launch.arguments).enumerate() {
-            let (&Input::Region(index), argument) = pair else { continue };
+            let (&Input::Region(index, _), argument) = pair else { continue };
             let region = &mut regions[index];
             let size = match (argument, region.space) {
                 (Argument::Value(bytes), Space::Constant) => {
                     region.initial.clone_from(bytes);
+                    atlas.translate_all(&mut region.initial);
                     continue;
                 }
+                (Argument::Address(_), Space::Global | Space::Constant) => continue,
                 (Argument::Local(size), Space::Local) => *size,
                 (
                     &Argument::Memory(memory) | &Argument::Image(Image { memory, .. }),
@@ -101,20 +120,15 @@ impl<'a> Memory<'a> {
                 region.shape = Arc::new(Shape { size: image.pixel_size(), ..Shape::default() });
                 images.insert(index, *image);
             }
-            let element = if region.shape.size > 0 {
-                region.shape.clone()
-            } else {
-                Arc::new(Shape { size: 1, ..Shape::default() })
-            };
-            (region.size, region.shape) =
-                (size, Arc::new(Shape::array(element.clone(), size / element.size)));
+            (region.size, region.shape) = (size, Shape::filling(&region.shape, size));
         }
         for (region, home) in std::iter::zip(&regions, &homes) {
             stores[*home].may_change |=
                 region.space == Space::Local || region.space == Space::Global && region.may_change;
         }
         let lanes = launch.local.iter().product();
-        Ok(Memory { regions, homes, stores, images, opened: Vec::new(), room, lanes, contents })
+        let (opened, fetched) = Default::default();
+        Ok(Memory { regions, homes, stores, images, opened, atlas, fetched, room, lanes, contents })
     }
 
     pub fn take_room(&mut self, bytes: usize) -> Result<()> {
@@ -144,6 +158,7 @@ impl<'a> Memory<'a> {
         // The system hands out zeros a page at a time, so what is never touched costs nothing.
         (store.bytes, store.marks) = (vec![0; total], vec![0; marks]);
         store.bytes[..initial.len().min(size)].copy_from_slice(&initial[..initial.len().min(size)]);
+        store.holds_unset = marks > 0;
         store.stride = if space == Space::Private { size } else { 0 };
         store.missing = if is_fetched { size.div_ceil(PAGE) } else { 0 };
         store.pages = vec![Page::Missing; store.missing];
@@ -159,7 +174,10 @@ impl<'a> Memory<'a> {
             for page in offset / PAGE..(offset + size - 1) / PAGE + 1 {
                 if store.pages[page] == Page::Missing {
                     let end = store.bytes.len().min((page + 1) * PAGE);
-                    self.contents.read(home, page * PAGE, &mut store.bytes[page * PAGE..end]);
+                    let bytes = &mut store.bytes[page * PAGE..end];
+                    self.contents.read(home, page * PAGE, bytes);
+                    self.atlas.translate_all(bytes);
+                    self.fetched.push(page * PAGE..end);
                     (store.pages[page], store.missing) = (Page::Fetched, store.missing - 1);
                 }
             }

@@ -3,11 +3,12 @@
 mod constants;
 mod debug;
 mod instruction;
+mod shapes;
 mod signature;
 mod types;
 
 pub use constants::CONSTANT_ROOM;
-pub use debug::Declaration;
+pub use debug::{Declaration, Position};
 pub use instruction::{Id, Instruction, Result, malformed, unsupported};
 pub use signature::{Parameter, Signature};
 pub use types::{Leaf, Type};
@@ -32,6 +33,8 @@ pub struct Module {
     decorations: HashMap<Id, Vec<Vec<u32>>>,
     /// The debug instructions that describe variables, in order.
     described: Vec<Id>,
+    /// Its debug instructions are of the set that DPC++ writes, whose numbers are constants.
+    has_indirect_numbers: bool,
 }
 
 #[derive(Default)]
@@ -59,7 +62,11 @@ impl Module {
 
     fn declare(&mut self, it: Instruction) -> Result<()> {
         match it.op {
-            Op::String | Op::ExtInstImport => drop(self.texts.insert(it.id, it.text(0))),
+            Op::String | Op::ExtInstImport => {
+                self.has_indirect_numbers |=
+                    it.op == Op::ExtInstImport && it.text(0) == debug::INDIRECT;
+                self.texts.insert(it.id, it.text(0));
+            }
             Op::Name => drop(self.texts.insert(it.word(0)?, it.text(1))),
             Op::EntryPoint => self.kernels.push((it.text(2), it.word(1)?)),
             Op::ExecutionMode if it.word(1)? == ExecutionMode::LocalSize as u32 => {
@@ -90,6 +97,20 @@ impl Module {
             }
         }
         Ok(())
+    }
+
+    /// Gives a specialisation constant its value.
+    pub fn specialise(&mut self, number: u32, bytes: &[u8]) {
+        let ids = self
+            .decorations
+            .keys()
+            .filter(|id| self.decoration(**id, Decoration::SpecId) == Some(number));
+        let word = crate::memory::word(&bytes[..bytes.len().min(8)]);
+        for id in Vec::from_iter(ids.copied()) {
+            self.values.entry(id).and_modify(|it| {
+                (it.op, it.words) = (Op::Constant, vec![word as u32, (word >> 32) as u32])
+            });
+        }
     }
 
     pub(crate) fn text(&self, id: Id) -> &str {

@@ -74,6 +74,10 @@ pub(crate) enum Op {
     },
     /// Takes an index into a vector with so many lanes, and passes it on.
     GuardLane(usize),
+    /// Takes whether a stream had room for a text: all of the stream, or the work-item's part.
+    GuardStream {
+        is_whole: bool,
+    },
     /// Takes a pointer.
     Load(Transfer),
     /// Takes a pointer, then the values.
@@ -245,8 +249,9 @@ pub(crate) struct Loop {
 /// How a kernel's parameter arrives.
 #[derive(Clone)]
 pub(crate) enum Input {
-    /// A pointer, an image, or a struct that is copied from there.
-    Region(usize),
+    /// A pointer, an image, or a struct that is copied from there: a region, and the register that
+    /// points to it.
+    Region(usize, Register),
     Value(Vec<(Register, Leaf)>),
 }
 

@@ -6,8 +6,8 @@ use crate::module::{Result, malformed};
 use crate::program::{Input, Program};
 use crate::registers::Registers;
 use crate::{
-    Argument, Contents, Ending, Execution, LARGEST_GROUP, Launch, Leeway, Module, lower, passes,
-    sampling,
+    Argument, Contents, Ending, Execution, LARGEST_GROUP, Launch, Leeway, Module, SUB_GROUP,
+    address, lower, passes, sampling,
 };
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -39,6 +39,7 @@ fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> R
     if !is_shaped
         || !(1..=LARGEST_GROUP).contains(&lanes)
         || launch.arguments.len() != program.inputs.len()
+        || !SUB_GROUP.is_multiple_of(launch.sub_group())
     {
         return Err(malformed("a launch that does not suit the kernel"));
     }
@@ -48,9 +49,9 @@ fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> R
         .checked_sub(Registers::bytes(program.registers, lanes))
         .ok_or(Ending::OutOfMemory)?;
     let registers = Registers::new(program.registers, lanes);
-    set_inputs(program, launch, &registers)?;
-    let mut machine =
-        Machine::new(program, launch, &registers, Memory::new(program, launch, contents, room)?);
+    let memory = Memory::new(program, launch, contents, room)?;
+    set_inputs(program, launch, &registers, &memory)?;
+    let mut machine = Machine::new(program, launch, &registers, memory);
     let mut finished = 0;
     let ending = run_groups(&mut machine, &mut finished).err().unwrap_or_default();
     let (is_complete, findings) = (ending == Ending::Complete, machine.finish_findings());
@@ -71,21 +72,37 @@ fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> R
             .map(|it| machine.memory.changes(it))
             .collect(),
         statics,
+        footprints: machine.footprints(),
         leeway: if is_free { Leeway::Any } else { leeway.unwrap_or_default() },
         output: machine.output,
         record: machine.observers.record.record,
     })
 }
 
-fn set_inputs(program: &Program, launch: &Launch, registers: &Registers) -> Result<()> {
+fn set_inputs(
+    program: &Program,
+    launch: &Launch,
+    registers: &Registers,
+    memory: &Memory,
+) -> Result<()> {
     program.constants.iter().for_each(|(register, word)| registers.fill(*register, *word));
     for (input, argument) in std::iter::zip(&program.inputs, &launch.arguments) {
-        let Input::Value(leaves) = input else { continue };
+        let leaves = match (input, argument) {
+            (Input::Value(leaves), _) => leaves,
+            (Input::Region(_, register), Argument::Address(address)) => {
+                registers.fill(*register, memory.atlas.translate(*address));
+                continue;
+            }
+            (Input::Region(index, register), _) => {
+                registers.fill(*register, address::of(*index));
+                continue;
+            }
+        };
         for (register, leaf) in leaves {
             let word = match argument {
-                Argument::Value(bytes) => {
-                    bytes.get(leaf.offset..leaf.offset + leaf.size).map(memory::word)
-                }
+                Argument::Value(bytes) => bytes
+                    .get(leaf.offset..leaf.offset + leaf.size)
+                    .map(|it| memory.atlas.translate(memory::word(it))),
                 Argument::Sampler(sampler) => Some(sampler.word()),
                 _ => None,
             };

@@ -16,6 +16,7 @@ pub enum Form {
     #[default]
     Opaque,
     Number(Number),
+    Pointer(Arc<Shape>),
     Vector(Arc<Shape>, usize),
     Array(Arc<Shape>, usize),
     Record {
@@ -36,6 +37,8 @@ pub struct Member {
 pub struct Part {
     pub path: String,
     pub number: Option<Number>,
+    /// What it points to, if it is a pointer.
+    pub target: Option<Arc<Shape>>,
     /// It lies after the start of a union, or of an array that is a member. Programs copy those
     /// half filled.
     pub is_spare: bool,
@@ -45,6 +48,25 @@ impl Shape {
     pub fn array(element: Arc<Shape>, length: usize) -> Shape {
         let size = element.size.saturating_mul(length);
         Shape { name: element.name.clone(), size, form: Form::Array(element, length) }
+    }
+
+    /// As many elements as fit in so many bytes. One of unknown size counts as a byte.
+    pub fn filling(element: &Arc<Shape>, size: usize) -> Arc<Shape> {
+        let element = if element.size > 0 {
+            element.clone()
+        } else {
+            Arc::new(Shape { size: 1, ..Shape::default() })
+        };
+        let length = size / element.size;
+        Arc::new(Shape::array(element, length))
+    }
+
+    /// The member of this name and size, at any depth.
+    pub fn member(&self, name: &str, size: usize) -> Option<Arc<Shape>> {
+        let Form::Record { members, .. } = &self.form else { return None };
+        let own = members.iter().find(|it| it.name == name && it.shape.size == size);
+        own.map(|it| it.shape.clone())
+            .or_else(|| members.iter().find_map(|it| it.shape.member(name, size)))
     }
 
     /// An array's lengths, and what lies under them all.
@@ -68,6 +90,15 @@ impl Shape {
                     part.path += &format!("[{index}]");
                     part.is_spare |= is_member && index > 0;
                     (element, index * element.size as i64)
+                }
+                // A struct that is only a pointer is still not that pointer.
+                Form::Record { members, .. }
+                    if !is_array
+                        && offset == 0
+                        && matches!(&members[..], [only] if only.shape.size == size && !matches!(only.shape.form, Form::Number(_) | Form::Vector(..) | Form::Opaque)) =>
+                {
+                    part.path += format!(".{}", members[0].name).trim_end_matches('.');
+                    (&members[0].shape, 0)
                 }
                 _ if !is_array && size >= shape.size
                     || !(0..shape.size as i64).contains(&offset) =>
@@ -96,7 +127,11 @@ impl Shape {
             };
             (shape, offset) = (inner, offset - start);
         }
-        part.number = if let Form::Number(number) = shape.form { Some(number) } else { None };
+        match &shape.form {
+            Form::Number(number) => part.number = Some(*number),
+            Form::Pointer(target) => part.target = Some(target.clone()),
+            _ => {}
+        }
         part
     }
 

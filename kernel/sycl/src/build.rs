@@ -20,9 +20,13 @@ pub struct Built {
 
 pub fn build(compiler: &Compiler, program: &Program, cell: &mut dyn Cell) -> Result<Built> {
     let text = format!("#line 1 \"{CELL_FILE}\"\n{}\n\n{}", program.code, dpcpp::EPILOGUE);
-    let options = program.options.iter().map(String::as_str);
+
     let paths = inputs::search_paths();
-    let key = cache::key([compiler.identity.as_str(), &paths, &text].into_iter().chain(options));
+    let key = cache::key(
+        [compiler.identity.as_str(), dpcpp::FLAGS, &paths, &text]
+            .into_iter()
+            .chain(program.compiler_options()),
+    );
     if let Some((executable, log)) = cache::find(&key) {
         return Ok(Built { executable: Some(executable), log, _scratch: None });
     }
@@ -80,11 +84,7 @@ fn compile(
         Some(Ok(false)) if diagnosis::blames_the_cell(&log) => false,
         // Any other trouble may be the quick way's own. After an interrupt, this ends at once too.
         _ => {
-            cell.status(Some(if program.is_checked() {
-                "Compiling with the memory checker…"
-            } else {
-                "Compiling…"
-            }));
+            cell.status(Some("Compiling…"));
             log.clear();
             run_tool(command(), &cell.interrupt(), &mut log)?
         }

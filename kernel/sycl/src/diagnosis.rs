@@ -2,6 +2,7 @@
 
 use crate::{CELL_FILE, Program};
 use clbook_diagnosis::log::{self, Entry};
+use clbook_diagnosis::sycl::Text;
 use clbook_language::{brackets, lexer, typographic};
 use clbook_report::{Code, Diagnostic, Severity, Span, words};
 
@@ -130,6 +131,12 @@ fn translate(program: &Program, entry: &Entry, at: Option<Span>) -> Diagnostic {
             .because("`[=]` copies the pointer `this`, not the object's members")
             .help(format!("before the kernel, write `auto &copy = this->{member};` and use `copy` in it: `[=]` then copies the values"));
     }
+    if let Some(capture) = by_reference(program, entry, at.as_ref()) {
+        return Diagnostic::error(Code::CompileError, "a kernel cannot capture by reference")
+            .at(capture)
+            .because("a reference is a host address, and the variable may be gone when the kernel runs")
+            .help("write `[=]` on the kernel, which copies what it uses; `[&]` is for the command group around it. A result comes back only through USM or an accessor");
+    }
     let (code, help) = match () {
         () if is_old_alias(entry) => (
             Code::CompileError,
@@ -159,6 +166,20 @@ fn translate(program: &Program, entry: &Entry, at: Option<Span>) -> Diagnostic {
     Diagnostic::new(entry.severity, code, words::clip(&entry.message, 400)).at(at).help(help)
 }
 
+/// The `&` among the captures of the kernel that the compiler complains of.
+fn by_reference(program: &Program, entry: &Entry, at: Option<&Span>) -> Option<Span> {
+    let is_reference = entry.message.contains("cannot be used as the type of a kernel parameter")
+        && entry.message.contains('&');
+    let (text, at) = (Text::new(&program.source, &program.code), at.filter(|_| is_reference)?);
+    let column = at.range.start - program.source.line_range(at.line()).start + 1;
+    let sign = (0..=text.at(at.line(), column)).rev().find(|it| {
+        text.word(*it) == "&"
+            && ["[", ","].contains(&text.before(*it))
+            && text.around(*it).next().is_some_and(|it| text.word(it.start) == "[")
+    })?;
+    Some(text.span(text.around(sign).next()?))
+}
+
 fn unlinked(log: &str) -> Diagnostic {
     let name =
         log.split_once("undefined reference to `").and_then(|(_, rest)| rest.split('\'').next());
@@ -183,48 +204,6 @@ fn unlinked(log: &str) -> Diagnostic {
     Diagnostic::error(Code::CompileError, message).help(help)
 }
 
-/// `submitted` is the line that submitted the kernel.
-pub fn host_pointer(program: &Program, submitted: usize) -> Diagnostic {
-    let tokens: Vec<_> = lexer::tokens(&program.code)
-        .filter(|token| program.source.line_of(token.start) >= submitted)
-        .collect();
-    // The kernel is the first lambda from there on that captures by value.
-    let opener = tokens.windows(2).position(|pair| pair[0].text == "[" && pair[1].text == "=");
-    let list = opener
-        .and_then(|opener| tokens[opener..].split_inclusive(|token| token.text == "]").next());
-    let captures =
-        list.map(|list| Span::new(&program.source, list[0].start..list[list.len() - 1].end()));
-    let member = list
-        .and_then(|list| list.windows(3).find(|it| (it[0].text, it[1].text) == ("this", "->")))
-        .map(|words| words[2].text)
-        .filter(|name| is_array(program, name));
-    let help = match member {
-        Some(name) => format!(
-            "`this->{name}` is an array, and this capture takes only its address. To copy the values, either\n\
-             write `auto &copy = this->{name};` before the kernel and capture `copy` with `[=]`,\n\
-             or make `{name}` a `std::array` or a `sycl::marray`"
-        ),
-        None => "put the data in a `sycl::buffer`, or in memory from `sycl::malloc_shared` that has not been freed".to_owned(),
-    };
-    let submission = (submitted > 0).then(|| program.line(submitted));
-    let elsewhere = submission
-        .clone()
-        .filter(|line| captures.as_ref().is_some_and(|captures| captures.line() != line.line()));
-    Diagnostic::error(Code::HostPointer, "the kernel captures a pointer into the host's memory")
-        .at(captures.or(submission))
-        .also(elsewhere, "submitted here")
-        .because("a CPU device shares the host's memory and so gets the right value by luck; a GPU does not")
-        .help(help)
-}
-
-pub fn uninitialized(program: &Program, line: usize) -> Diagnostic {
-    Diagnostic::error(Code::UninitializedRead, "the kernel depends on a value that was never set")
-        .at((line > 0).then(|| program.line(line)))
-        .label("the unknown value is used here")
-        .because("a variable or array declared in a kernel holds whatever was in that memory before")
-        .help("find the declaration that this value comes from and zero it, as in `float sum[4] = {};`")
-}
-
 /// For a program that prints from a kernel, and has nothing that waits for it.
 pub fn missing_wait(program: &Program) -> Option<Diagnostic> {
     let waits = ["wait", "wait_and_throw", "buffer", "host_accessor", "get_profiling_info"];
@@ -240,13 +219,4 @@ pub fn missing_wait(program: &Program) -> Option<Diagnostic> {
     .because("clbook waited for it, so the output is all here; elsewhere it is often lost")
     .help("call `wait()` on the queue before `main` ends");
     find_name(program, &waits, |_| true).is_none().then_some(diagnostic)
-}
-
-/// Whether the program declares something like `int name[4]`.
-fn is_array(program: &Program, name: &str) -> bool {
-    let tokens: Vec<_> = lexer::tokens(&program.code).collect();
-    tokens.windows(3).any(|it| {
-        (it[0].kind == lexer::Kind::Name && it[0].text != "return" || it[0].text == ">")
-            && (it[1].text, it[2].text) == (name, "[")
-    })
 }

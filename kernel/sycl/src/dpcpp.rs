@@ -1,10 +1,9 @@
 //! Intel's DPC++: where it is, how it is called, and what its programs need to run.
 
 pub mod quick;
-pub mod tracer;
 
 use crate::tool::run_tool;
-use crate::{Program, cache, interrupted};
+use crate::{Program, interrupted};
 use clbook_process::supervisor;
 use clbook_report::{Code, Diagnostic, Interrupt, Result};
 use std::path::{Path, PathBuf};
@@ -14,7 +13,10 @@ use std::process::Command;
 pub const EPILOGUE: &str = include_str!("dpcpp/epilogue.hpp");
 
 const SETTING: &str = "CLBOOK_SYCL_CXX";
-const SANITIZER: [&str; 3] = ["-g", "-Xarch_device", "-fsanitize=memory"];
+/// The checker needs the kernels' names and lines and the host's lines, and an optimiser would delete
+/// the evidence of mistakes. With a learner's `-O2`, the driver still optimises the kernels.
+pub const FLAGS: &str = "-fsycl -O0 -Xarch_host -gline-tables-only -Xarch_device -g -fno-sycl-early-optimizations \
+    -iquote. -Wuninitialized -Wno-deprecated-declarations -fno-color-diagnostics";
 
 pub struct Compiler {
     program: PathBuf,
@@ -72,14 +74,7 @@ impl Compiler {
     /// The plain command. The learner's options come last, and so can override `-O0`.
     pub fn command(&self, program: &Program, source: &Path, executable: &Path) -> Command {
         let mut command = supervisor::command(&self.program);
-        command.args([
-            "-fsycl",
-            "-O0",
-            "-iquote.",
-            "-Wuninitialized",
-            "-Wno-deprecated-declarations",
-            "-fno-color-diagnostics",
-        ]);
+        command.args(FLAGS.split_whitespace());
         command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(self.prefix.join("lib"));
         // The functions that the epilogue stands in front of.
         let wrapped = EPILOGUE
@@ -90,25 +85,20 @@ impl Compiler {
         command.args(
             constructors.chain(["main".to_owned()]).map(|symbol| format!("-Wl,--wrap={symbol}")),
         );
-        command.args(SANITIZER.iter().filter(|_| program.is_checked()));
+
         command.arg(source).arg("-o").arg(executable).args(program.compiler_options());
         command
     }
 
-    pub fn run_command(&self, executable: &Path, program: &Program) -> Command {
+    pub fn run_command(&self, executable: &Path) -> Command {
         let mut command = supervisor::command(executable);
         // An inherited list of drivers, such as PoCL alone, would leave SYCL with no device.
         let drivers = self.prefix.join("etc/OpenCL/vendors");
         command.envs(drivers.is_dir().then_some(("OCL_ICD_VENDORS", drivers)));
-        if let Ok(folder) = cache::folder("device-code")
-            && !program.is_checked()
-        {
-            command
-                .env("SYCL_CACHE_PERSISTENT", "1")
-                .env("SYCL_CACHE_DIR", folder)
-                .env("SYCL_CACHE_MAX_SIZE", "268435456");
-        }
-        command.envs(tracer::environment(&self.prefix).unwrap_or_default());
+        // A buffer is then a copy, as on a GPU, so the host cannot see a kernel's results in it by luck.
+        command.env("SYCL_HOST_UNIFIED_MEMORY", "0");
+        // From the runtime's own cache, a program would reach the layer as a binary.
+        command.env("SYCL_CACHE_PERSISTENT", "0");
         command
     }
 
@@ -118,18 +108,4 @@ impl Compiler {
         let log = log.replace("bin/compiler/../../", "");
         folders.fold(log, |log, folder| log.replace(&format!("{}/", folder.display()), "…/"))
     }
-}
-
-/// The line of a cell at which the memory sanitizer's report puts an uninitialised value.
-pub fn uninitialized_at(stderr: &str) -> Option<usize> {
-    let (_, report) = stderr.split_once("use-of-uninitialized-value")?;
-    let place = report.split_once(&format!("{}:", crate::CELL_FILE)).map_or("", |(_, place)| place);
-    Some(place.split(|c: char| !c.is_ascii_digit()).next()?.parse().unwrap_or(0))
-}
-
-/// The program's own stderr, which ends where the sanitizer reports a fault.
-pub fn without_sanitizer(stderr: &str) -> String {
-    let own =
-        stderr.split_inclusive('\n').take_while(|line| !line.contains("WARNING: DeviceSanitizer"));
-    own.filter(|line| !line.contains("DeviceSanitizer")).collect()
 }

@@ -1,12 +1,19 @@
 //! Running a built program, and what its end says.
 
-use crate::CELL_FILE;
-use crate::dpcpp::{self, Compiler, tracer};
-use crate::{Cell, Program, diagnosis, interrupted};
-use clbook_process::{describe_exit, supervisor};
+use crate::dpcpp::Compiler;
+use crate::lines::Lines;
+use crate::watching::Watching;
+use crate::{CELL_FILE, Cell, Program, diagnosis, interrupted};
+use clbook_checker::Checker;
+use clbook_diagnosis::sycl::{Scene, Text, refused_size};
+use clbook_process::{Child, describe_exit, supervisor};
 use clbook_report::{Code, Diagnostic, Result, Stream, words};
+use clbook_watcher::{Listener, Watcher, wire};
+use std::io;
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::ExitStatus;
+use std::time::Instant;
 
 const KEPT_STDERR: usize = 1 << 20;
 
@@ -14,42 +21,88 @@ pub fn run(
     compiler: &Compiler,
     program: &Program,
     executable: &Path,
+    checker: &mut Checker,
     cell: &mut dyn Cell,
 ) -> Result<()> {
-    let (mut filter, mut stderr) = (tracer::Filter::default(), Vec::<u8>::new());
-    let ended = supervisor::run(
-        compiler.run_command(executable, program),
-        &cell.interrupt(),
-        &mut |stream, bytes| {
-            if stream == Stream::Stdout {
-                return cell.print(stream, &filter.feed(bytes));
-            }
-            stderr.extend(bytes.iter().take(KEPT_STDERR - stderr.len()));
-            // The sanitizer writes here too, so under it the program's own lines are shown at the end.
-            if !program.is_checked() {
-                cell.print(stream, bytes);
-            }
-        },
-    );
-    let ((rest, host_pointers), stderr) = (filter.finish(), String::from_utf8_lossy(&stderr));
-    cell.print(Stream::Stdout, &rest);
-    if program.is_checked() {
-        cell.print(Stream::Stderr, dpcpp::without_sanitizer(&stderr).as_bytes());
+    let bytes = std::fs::read(executable).unwrap_or_default();
+    let lines = Lines::new(&bytes);
+    let scene = Scene {
+        text: Text::new(&program.source, &program.code),
+        locate: Box::new(|calls| lines.locate(calls)),
+    };
+    let mut command = compiler.run_command(executable);
+    // Without the layer the program runs as it is, and gets a note.
+    let watcher = (checker.is_present() && program.wish() != Some(false))
+        .then(Watcher::new)
+        .and_then(io::Result::ok);
+    let layer = watcher.as_ref().and_then(|it| it.listen().ok());
+    if let Some(watcher) = watcher.as_ref().filter(|_| layer.is_some()) {
+        command.envs(watcher.environment()).env(wire::PADDING_VARIABLE, "1");
     }
+    let (mut watching, mut stderr) = (Watching::new(program, &scene, checker), Vec::new());
+    let ended = Child::spawn(command)
+        .and_then(|child| follow(child, layer, &mut watching, &mut stderr, cell));
+    cell.status(None);
     let status =
         ended.map_err(|error| failed(format!("the program could not be started: {error}")))?;
-    let status = status.ok_or_else(|| interrupted("the program"))?;
-    let mut found: Vec<Diagnostic> =
-        host_pointers.into_iter().map(|line| diagnosis::host_pointer(program, line)).collect();
-    found.extend(
-        dpcpp::uninitialized_at(&stderr).map(|line| diagnosis::uninitialized(program, line)),
-    );
-    let explained = !found.is_empty();
-    found
-        .into_iter()
-        .chain(diagnosis::missing_wait(program))
-        .for_each(|diagnostic| cell.report(diagnostic));
-    if status.success() || explained { Ok(()) } else { Err(explain_end(program, status, &stderr)) }
+    let (stderr, is_interrupted) =
+        (String::from_utf8_lossy(&stderr), status.is_none() && cell.interrupt().is_raised());
+    let refusal = watching
+        .refused
+        .as_ref()
+        .zip(exception(&stderr))
+        .and_then(|(launch, what)| refused_size(&scene, launch, &what));
+    let stopped = watching.progress.explain(interrupted("the program"));
+    let found = watching.conclude(is_interrupted);
+    let is_explained = found.iter().any(Diagnostic::is_error);
+    found.into_iter().for_each(|it| cell.report(it));
+    match status {
+        None if is_interrupted => Err(stopped),
+        Some(status) if !status.success() && !is_explained => {
+            Err(refusal.unwrap_or_else(|| explain_end(program, status, &stderr)))
+        }
+        _ => {
+            diagnosis::missing_wait(program).into_iter().for_each(|it| cell.report(it));
+            Ok(())
+        }
+    }
+}
+
+/// `None` if the program had to be stopped.
+fn follow(
+    mut child: Child,
+    layer: Option<Listener>,
+    watching: &mut Watching,
+    stderr: &mut Vec<u8>,
+    cell: &mut dyn Cell,
+) -> io::Result<Option<ExitStatus>> {
+    let (interrupt, links) = (cell.interrupt(), Vec::from_iter(layer.iter().map(AsFd::as_fd)));
+    let mut print = |cell: &mut dyn Cell, stream, bytes: &[u8]| {
+        if stream == Stream::Stderr {
+            stderr.extend(bytes.iter().take(KEPT_STDERR - stderr.len()));
+        }
+        cell.print(stream, bytes);
+    };
+    while !interrupt.is_raised() && watching.hopeless_after.is_none_or(|end| Instant::now() < end) {
+        if let Some(status) =
+            supervisor::status(child.wait(&links, &mut |stream, bytes| print(cell, stream, bytes)))?
+        {
+            return Ok(Some(status));
+        }
+        if let Some((report, caller)) = layer.as_ref().and_then(Listener::accept) {
+            child.drain(&mut |stream, bytes| print(cell, stream, bytes));
+            watching.hear(report, caller, cell);
+        }
+        watching
+            .progress
+            .look(|| Some(child.ticks_of_children()))
+            .inspect(|line| cell.status(Some(line)));
+    }
+    Ok(None)
+}
+
+fn exception(stderr: &str) -> Option<String> {
+    stderr.rsplit_once("what():").map(|(_, what)| words::clip(what.trim(), 500))
 }
 
 fn failed(message: String) -> Diagnostic {
@@ -68,8 +121,7 @@ fn explain_end(program: &Program, status: ExitStatus, stderr: &str) -> Diagnosti
     if let Some((line, condition)) = failed_assertion(stderr) {
         return failed(format!("the assertion `{condition}` does not hold")).at(program.line(line));
     }
-    let what = stderr.rsplit_once("what():").map(|(_, what)| words::clip(what.trim(), 500));
-    match (status.code(), what) {
+    match (status.code(), exception(stderr)) {
         (None, Some(what)) if what.contains("No device of requested type") => Diagnostic::error(
             Code::NoDevice,
             "SYCL has no device of the kind that this program asks for",

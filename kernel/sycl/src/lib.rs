@@ -1,6 +1,6 @@
 //! SYCL cells: whole programs, compiled by a real SYCL compiler and run in a process of their own.
 //!
-//! The commands, headers and tracer of Intel's DPC++ are in [`dpcpp`].
+//! The commands and headers of Intel's DPC++ are in [`dpcpp`].
 
 mod build;
 mod cache;
@@ -8,8 +8,15 @@ mod diagnosis;
 mod dpcpp;
 mod execution;
 mod inputs;
+mod lines;
+mod progress;
 mod tool;
+mod watching;
 
+pub use watching::Marked;
+
+use clbook_checker::Checker;
+use clbook_diagnosis::sycl::FILE as CELL_FILE;
 use clbook_report::{Code, Diagnostic, Interrupt, Result, Source, Span, Stream};
 use dpcpp::Compiler;
 use std::sync::Arc;
@@ -22,28 +29,34 @@ pub trait Cell {
     /// Shows a long text folded away.
     fn log(&mut self, title: &str, text: &str);
     fn interrupt(&self) -> Interrupt;
+    /// Does what one of the program's marks asks for, with the launch that it marks.
+    fn observe(&mut self, mark: usize, launch: Marked) -> Result<()>;
 }
 
 pub struct Program {
     pub source: Arc<Source>,
-    /// The cell with its `%%sycl` line blanked.
+    /// The cell with its `%` lines blanked.
     pub code: String,
     pub options: Vec<String>,
+    /// The directives that stand in it.
+    pub marks: Vec<Span>,
 }
 
-/// The name by which logs know the cell.
-const CELL_FILE: &str = "cell";
+/// clbook's own options, which the compiler does not see.
+const CHECKS: [(&str, bool); 3] = [("--check", true), ("check=on", true), ("check=off", false)];
 
-/// clbook's own option, which the compiler does not see.
-const CHECK: [&str; 2] = ["--check", "check=on"];
+fn as_check(option: &str) -> Option<bool> {
+    CHECKS.iter().find(|(name, _)| *name == option).map(|(_, wish)| *wish)
+}
 
 impl Program {
-    fn is_checked(&self) -> bool {
-        self.options.iter().any(|option| CHECK.contains(&option.as_str()))
+    /// `None` checks within the budget.
+    fn wish(&self) -> Option<bool> {
+        self.options.iter().rev().find_map(|it| as_check(it))
     }
 
     fn compiler_options(&self) -> impl Iterator<Item = &str> {
-        self.options.iter().map(String::as_str).filter(|option| !CHECK.contains(option))
+        self.options.iter().map(String::as_str).filter(|it| as_check(it).is_none())
     }
 
     fn line(&self, number: usize) -> Span {
@@ -59,7 +72,12 @@ pub struct Sycl {
 
 impl Sycl {
     /// Reports errors and warnings to `cell`, but returns those that have no line of their own.
-    pub fn run(&mut self, program: &Program, cell: &mut dyn Cell) -> Result<()> {
+    pub fn run(
+        &mut self,
+        program: &Program,
+        checker: &mut Checker,
+        cell: &mut dyn Cell,
+    ) -> Result<()> {
         let compiler = match &mut self.compiler {
             Some(compiler) => compiler,
             None => self.compiler.insert(Compiler::find(&cell.interrupt())?),
@@ -67,11 +85,16 @@ impl Sycl {
         let built = build::build(compiler, program, cell);
         cell.status(None);
         let built = built?;
-        diagnosis::compiled(program, &built.log, built.executable.is_some())
-            .into_iter()
-            .for_each(|found| cell.report(found));
+        for found in diagnosis::compiled(program, &built.log, built.executable.is_some()) {
+            let code = found.code;
+            cell.report(if code == Code::UninitializedRead {
+                found.foretelling(code)
+            } else {
+                found
+            });
+        }
         match &built.executable {
-            Some(executable) => execution::run(compiler, program, executable, cell),
+            Some(executable) => execution::run(compiler, program, executable, checker, cell),
             None => {
                 cell.log("The compiler's full log", &built.log);
                 Ok(())

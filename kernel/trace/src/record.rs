@@ -2,6 +2,7 @@
 
 use crate::{Access, Array, Kind, Line, Space, Trace, races};
 use clbook_simulator::{self as simulator, Execution, Fault, Object, Role, Site};
+use std::collections::HashMap;
 
 /// A trace is abandoned beyond so many accesses.
 pub const MOST_ACCESSES: usize = 1_000_000;
@@ -9,7 +10,7 @@ pub const MOST_ACCESSES: usize = 1_000_000;
 const MOST_PIECES: i64 = 16 * MOST_ACCESSES as i64;
 
 impl Trace {
-    /// `arrays` begin with the launch's memories. `None` if there is too much to draw.
+    /// `arrays` begin with the launch's memories, or are left to the record to describe. `None` if there is too much to draw.
     pub fn new(
         execution: &Execution,
         arrays: Vec<Array>,
@@ -22,8 +23,21 @@ impl Trace {
             lines: record.sites.iter().map(line).collect(),
             accesses: Vec::new(),
         };
-        let places: Vec<usize> =
-            record.objects.iter().map(|object| trace.place_of(object)).collect();
+        let mut memories: HashMap<_, _> =
+            HashMap::from_iter((0..trace.arrays.len()).map(|it| (it, it)));
+        let places = Vec::from_iter(record.objects.iter().map(|object| match object.role {
+            Role::Parameter { memory: Some(memory), .. } => {
+                *memories.entry(memory).or_insert_with(|| trace.add(object, Space::Global))
+            }
+            _ => {
+                let is_it = |it: &Array| it.space == Space::Local && it.name == object.name;
+                trace
+                    .arrays
+                    .iter()
+                    .position(is_it)
+                    .unwrap_or_else(|| trace.add(object, Space::Local))
+            }
+        }));
         let access = |it: &simulator::Recorded| Access {
             kind: match it.kind {
                 simulator::Kind::Read => Kind::Read,
@@ -52,25 +66,16 @@ impl Trace {
         Some(trace)
     }
 
-    fn place_of(&mut self, object: &Object) -> usize {
-        if let Role::Parameter { memory: Some(memory), .. } = object.role {
-            return memory;
-        }
-        let known =
-            self.arrays.iter().position(|it| it.space == Space::Local && it.name == object.name);
-        known.unwrap_or_else(|| {
-            let (element_size, columns) = (
-                object.element_bytes.max(1),
-                object.lengths.last().copied().filter(|_| object.lengths.len() > 1),
-            );
-            self.arrays.push(Array {
-                name: object.name.clone(),
-                space: Space::Local,
-                element_size,
-                length: object.bytes / element_size,
-                columns,
-            });
-            self.arrays.len() - 1
-        })
+    fn add(&mut self, object: &Object, space: Space) -> usize {
+        let element_size = object.element_bytes.max(1);
+        let columns = object.lengths.last().copied().filter(|_| object.lengths.len() > 1);
+        self.arrays.push(Array {
+            name: object.name.clone(),
+            space,
+            element_size,
+            length: object.bytes / element_size,
+            columns,
+        });
+        self.arrays.len() - 1
     }
 }

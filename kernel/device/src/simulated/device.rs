@@ -46,7 +46,7 @@ fn failure(call: &str, number: i32) -> ClFailure {
 }
 
 pub fn build(modules: &mut Modules, code: &Code) -> Build {
-    let (entry, standard) = (modules.get(&own(code)), 300);
+    let (entry, standard) = (modules.compile(own(code)), 300);
     let signatures =
         match entry.module.as_ref().map_err(Ending::clone).and_then(|module| module.signatures()) {
             Ok(signatures) => signatures,
@@ -102,7 +102,7 @@ fn parameter(it: clbook_simulator::Parameter) -> Option<Parameter> {
 /// For clbook's own small kernels, and for timing. A learner's launch is a [`crate::Simulation`].
 pub fn run(modules: &mut Modules, job: &Job) -> Result<Outcome, ClFailure> {
     let program = modules
-        .get(&own(&job.code))
+        .compile(own(&job.code))
         .program(&job.kernel)
         .map_err(|_| failure("clBuildProgram", CL_BUILD_PROGRAM_FAILURE))?;
     let memories: Vec<&[u8]> = job.memories.iter().map(|memory| memory.bytes).collect();

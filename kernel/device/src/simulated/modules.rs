@@ -1,5 +1,6 @@
 //! The recently compiled programs.
 
+use crate::Origin;
 use clbook_front_end::{Compiled, Failure, FrontEnd, Source};
 use clbook_report::words;
 use clbook_simulator::{Ending, Module, Program, compile};
@@ -10,7 +11,7 @@ const KEPT: usize = 32;
 
 pub struct Modules {
     pub front_end: FrontEnd,
-    recent: VecDeque<(Source, Entry)>,
+    recent: VecDeque<(Origin, Entry)>,
 }
 
 pub struct Entry {
@@ -27,18 +28,33 @@ impl Modules {
         Modules { front_end, recent: VecDeque::new() }
     }
 
-    pub fn get(&mut self, source: &Source) -> &mut Entry {
+    pub fn compile(&mut self, source: Source) -> &mut Entry {
+        self.get(Origin::Text(source), |_| {})
+    }
+
+    /// `read` supplies a module that another compiler made.
+    pub fn get(&mut self, origin: Origin, read: impl FnOnce(&mut [u8])) -> &mut Entry {
         let known = self
             .recent
             .iter()
-            .position(|(known, _)| known == source)
+            .position(|(known, _)| *known == origin)
             .and_then(|at| self.recent.remove(at));
         // The translator may have been killed from outside, so its failure is not kept.
         let known = known.filter(|(_, entry)| entry.failure.is_none());
-        let entry =
-            known.unwrap_or_else(|| (source.clone(), Entry::new(self.front_end.compile(source))));
+        let entry = known.map(|(_, entry)| entry).unwrap_or_else(|| match &origin {
+            Origin::Text(source) => Entry::new(self.front_end.compile(source)),
+            Origin::Module { bytes, constants, .. } => {
+                let mut module = vec![0; *bytes];
+                read(&mut module);
+                let mut entry = Entry::new(Compiled { log: String::new(), module: Ok(module) });
+                if let Ok(module) = &mut entry.module {
+                    constants.iter().for_each(|(number, value)| module.specialise(*number, value));
+                }
+                entry
+            }
+        });
         self.recent.truncate(KEPT - 1);
-        self.recent.push_front(entry);
+        self.recent.push_front((origin, entry));
         &mut self.recent[0].1
     }
 }

@@ -91,6 +91,7 @@ fn bind(
             Binding::Memory(memory) | Binding::Image(Image { memory, .. }) => {
                 kernel.set_arg(index, &allocations[*memory].handle())
             }
+            Binding::Address(_) => unreachable!("only the layer sees addresses"),
             Binding::Local(size) => kernel.set_arg_local_buffer(index, *size),
             Binding::Value(bytes) => {
                 set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())

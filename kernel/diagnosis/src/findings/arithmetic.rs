@@ -1,7 +1,8 @@
 //! Arithmetic whose result OpenCL leaves undefined.
 
-use super::context::{Run, grouped, type_name};
-use clbook_report::{Code, Diagnostic};
+use super::context::Run;
+use crate::account::{self, grouped, type_name};
+use clbook_report::Diagnostic;
 use clbook_simulator::{Fault, Finding, Hazard, Number};
 use clbook_source::Use;
 
@@ -13,13 +14,9 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
         Some(((diagnostic.line(), diagnostic.severity), (finding, diagnostic)))
     });
     let first = |same: Vec<(&Finding, Diagnostic)>| {
-        run.counted(same[0].1.clone(), &Vec::from_iter(same.iter().map(|it| it.0)), "did so")
+        run.grid().counted(same[0].1.clone(), &Vec::from_iter(same.iter().map(|it| it.0)), "did so")
     };
     grouped(explained).into_iter().map(first).collect()
-}
-
-fn a(ty: Number) -> String {
-    format!("{} `{}`", if ty == Number::Signed(32) { "an" } else { "a" }, type_name(ty))
 }
 
 fn explain(
@@ -29,38 +26,22 @@ fn explain(
     ty: Number,
     operands: &[String],
 ) -> Diagnostic {
-    let (who, site) = (run.who(&finding.event), &finding.event.site);
-    let operand = |at: usize| operands.get(at).map_or("", String::as_str);
+    let (who, site) = (run.grid().who(&finding.event), &finding.event.site);
     let function = run.call_at(site).map(|call| call.name.as_str());
-    let differs = "the result is undefined, and devices differ in what they give";
+    let diagnostic = account::arithmetic(&who, hazard, ty, operands, function, type_name);
     match hazard {
-        Hazard::ZeroDivisor(sign) => {
+        Hazard::ZeroDivisor(_) => {
             let bracket = run.place(site).and_then(|at| run.bracket_after(&at));
             let divisor = beside(run, finding, false).map(|it| it.at.clone()).or(bracket);
-            let divisor = divisor.map_or("the divisor".to_owned(), |it| format!("`{}`", run.quote(&it)));
-            Diagnostic::error(Code::Arithmetic, format!("{who} divided by zero, in {} {sign} 0", operand(0)))
-                .because("no error stops a kernel there: it goes on with whatever value the device gives")
-                .help(format!("test that {divisor} is not 0 first, with `if`, `&&` or `?:`"))
+            let divisor =
+                divisor.map_or("the divisor".to_owned(), |it| format!("`{}`", run.quote(&it)));
+            diagnostic.help(format!("test that {divisor} is not 0 first, with `if`, `&&` or `?:`"))
         }
-        Hazard::Overflow(sign) => {
-            Diagnostic::warning(Code::Arithmetic, format!("{who} worked out {} {sign} {}, which does not fit {}", operand(0), operand(1), a(ty)))
-                .because("signed overflow is undefined; it usually wraps round to a wrong number")
-                .help(widen(run, finding, ty))
+        Hazard::Overflow(_) => diagnostic.help(widen(run, finding, ty)),
+        Hazard::Unfit(target) => {
+            diagnostic.help(saturate(operands.first().map_or("", String::as_str), target))
         }
-        Hazard::Unfit(target) => Diagnostic::warning(Code::Arithmetic, format!("{who} converted {} to {}, which cannot hold it", operand(0), a(target)))
-            .because(differs)
-            .help(saturate(operand(0), target)),
-        Hazard::Over24Bits => {
-            Diagnostic::warning(Code::Arithmetic, format!("{who} gave `{}` {} and {}, but it takes 24 bits of each", function.unwrap_or("mul24"), operand(0), operand(1)))
-                .because(differs)
-                .help("multiply with `*`")
-        }
-        Hazard::CrossedBounds => Diagnostic::warning(Code::Arithmetic, format!("{who} gave `clamp` the lower bound {} and the upper bound {}", operand(1), operand(2)))
-            .because(differs)
-            .help("the value comes first, then the smaller bound: `clamp(x, low, high)`"),
-        Hazard::NoSuchItem => Diagnostic::error(Code::Arithmetic, format!("{who} used the value of work-item {} of its group or sub-group, which is not there", operand(0)))
-            .because(differs)
-            .help("use the result only where that number is from 0 to one less than the size, and that work-item takes part"),
+        _ => diagnostic,
     }
 }
 

@@ -1,15 +1,13 @@
 //! From a finding's sites and ids to the program's text and the launch.
 
 use crate::Subject;
+use crate::account::Grid;
 use crate::launch::KernelText;
 use clbook_front_end::is_program;
 use clbook_language::launch::Launch;
-use clbook_report::{Diagnostic, Span, words};
-use clbook_simulator::{
-    self as simulator, Event, Fault, Finding, Frame, Kind, MOST_ITEMS, Number, Object, Role, Site,
-};
+use clbook_report::Span;
+use clbook_simulator::{Frame, Kind, Object, Role, Site};
 use clbook_source::{Access, Call, Place, Use, Variable};
-use std::collections::HashSet;
 
 /// What the simulator was given.
 pub struct Run<'a> {
@@ -138,70 +136,7 @@ impl<'a> Run<'a> {
         Vec::from_iter(sides).try_into().ok()
     }
 
-    /// `work-item 10`, or `work-item (3, 1)`.
-    pub(super) fn who(&self, event: &Event) -> String {
-        match event.item {
-            Some(id) => format!("work-item {}", self.coordinates(id)),
-            None => format!("the copy of group {}", self.coordinates(event.group)),
-        }
+    pub(super) fn grid(&self) -> Grid<'a> {
+        Grid { global: &self.launch.global, is_whole: self.is_whole, is_reversed: false }
     }
-
-    pub(super) fn coordinates(&self, id: [usize; 3]) -> String {
-        let sides: Vec<String> =
-            id[..self.launch.global.len()].iter().map(usize::to_string).collect();
-        if sides.len() == 1 { sides.concat() } else { format!("({})", sides.join(", ")) }
-    }
-
-    /// Adds how many work-items made the mistake, if more than one did.
-    pub(super) fn counted(
-        &self,
-        diagnostic: Diagnostic,
-        findings: &[&Finding],
-        what: &str,
-    ) -> Diagnostic {
-        let items: HashSet<&u64> = findings.iter().flat_map(|finding| &finding.items).collect();
-        let all = crate::work_size::total(&self.launch.global);
-        // Of the many that may have touched an element, the simulator remembers two.
-        let is_race = findings.iter().any(|it| matches!(it.fault, Fault::Race(_)));
-        let is_exact = self.is_whole && items.len() < MOST_ITEMS && !is_race;
-        let at_least = if is_exact { "" } else { "at least " };
-        match items.len() {
-            0 | 1 => diagnostic,
-            2 if all == 2 => diagnostic.because(format!("both work-items {what}")),
-            n if n == all => {
-                diagnostic.because(format!("all {} work-items {what}", words::number(n)))
-            }
-            n => diagnostic.because(format!(
-                "{at_least}{} of the {} work-items {what}",
-                words::number(n),
-                words::number(all)
-            )),
-        }
-    }
-}
-
-/// `tile[3].x`.
-pub(super) fn name(place: &simulator::Place) -> String {
-    format!("{}{}", place.object.name, place.path)
-}
-
-pub(super) fn type_name(number: Number) -> &'static str {
-    let (names, bits) = match number {
-        Number::Signed(bits) => (["char", "short", "int", "long"], bits),
-        Number::Unsigned(bits) => (["uchar", "ushort", "uint", "ulong"], bits),
-        Number::Float(bits) => (["", "half", "float", "double"], bits),
-    };
-    names[(bits.max(8).ilog2() as usize - 3).min(3)]
-}
-
-/// The findings that share a key, in the order in which the keys first come.
-pub(super) fn grouped<K: PartialEq, T>(all: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
-    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
-    for (key, item) in all {
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, items)) => items.push(item),
-            None => groups.push((key, vec![item])),
-        }
-    }
-    groups.into_iter().map(|(_, items)| items).collect()
 }

@@ -6,10 +6,8 @@ use clbook_simulator::{Divergence, Fault, Finding};
 
 pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
     let (subject, site, group) =
-        (run.subject(), &finding.event.site, run.coordinates(finding.event.group));
-    let Divergence { is_sub_group, is_barrier, reached, all, elsewhere, test } = match &finding
-        .fault
-    {
+        (run.subject(), &finding.event.site, run.grid().coordinates(finding.event.group));
+    let divergence = match &finding.fault {
         Fault::Divergence(divergence) => divergence,
         Fault::UnevenCopy => {
             let error = Diagnostic::error(
@@ -22,26 +20,13 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
         }
         _ => return None,
     };
+    let Divergence { is_barrier, elsewhere, test, .. } = divergence;
     let what = if *is_barrier { "barrier" } else { "call" };
-    let team = if *is_sub_group {
-        format!("a sub-group of group {group}")
-    } else {
-        format!("group {group}")
-    };
-    let message = match elsewhere {
-        None => format!("only {reached} of the {all} work-items in {team} reached this {what}"),
-        Some(_) => format!("the work-items of {team} wait at different {what}s"),
-    };
-    let reason = match is_barrier {
-        true => {
-            "a barrier waits for every work-item of the group, so on a GPU this can hang or give wrong results"
-        }
-        false => "the work-items do this together, so on a GPU it can hang or give wrong results",
-    };
-    let diagnostic = Diagnostic::error(Code::BarrierDivergence, message)
+    let diagnostic = run
+        .grid()
+        .divergence(&finding.event, divergence)
         .at(run.span(site))
-        .also(elsewhere.as_ref().and_then(|it| run.span(it)), "the others wait here")
-        .because(reason);
+        .also(elsewhere.as_ref().and_then(|it| run.span(it)), "the others wait here");
     let at = test.as_ref().and_then(|it| run.place(it));
     let Some(branch) = at.and_then(|at| run.branches().rfind(|it| it.head.contains(&at.start)))
     else {

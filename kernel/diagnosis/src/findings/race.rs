@@ -5,7 +5,8 @@ mod barriers;
 mod cures;
 mod pair;
 
-use super::context::{Run, grouped, name};
+use super::context::Run;
+use crate::account::{self, grouped, name};
 use clbook_report::{Code, Diagnostic, Span};
 use clbook_simulator::{Fault, Finding, Kind, Relation};
 use pair::Pair;
@@ -50,7 +51,7 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
             None => harmless(run, pairs),
         };
         let findings = Vec::from_iter(pairs.iter().map(|pair| pair.finding));
-        let it = run.counted(diagnostic, &findings, "take part in such a race");
+        let it = run.grid().counted(diagnostic, &findings, "take part in such a race");
         ((it.severity, it.help.clone()), it)
     });
     let join = |same: Vec<Diagnostic>| {
@@ -59,28 +60,19 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
     grouped(explained).into_iter().filter_map(join).collect()
 }
 
-fn verb(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Read => "reads",
-        Kind::Write => "writes",
-        Kind::Atomic => "updates",
-    }
-}
-
 /// `weak_barrier` is one that is there already, and has the wrong flag.
 fn explain(run: &Run, pair: &Pair, weak_barrier: Option<Span>) -> Diagnostic {
     let Pair { writer, other, race, .. } = pair;
-    let [(first, does), (second, also_does)] =
-        [writer, other].map(|it| (run.who(&it.side.event), verb(it.side.kind)));
-    let message = match pair.is_of_an_image(run) {
+    let grid = run.grid();
+    let [does, also_does] = [writer, other].map(|it| grid.does(it.side));
+    let error = account::race(match pair.is_of_an_image(run) {
         true => {
+            let [first, second] = [writer, other].map(|it| grid.who(&it.side.event));
             format!("{first} and {second} write the same pixel of `{}`", race.place.object.name)
         }
-        false => format!("{first} {does} {} while {second} {also_does} it", name(&race.place)),
-    };
-    let error = Diagnostic::error(Code::DataRace, message)
-        .because("nothing fixes which comes first, so the result can change from run to run and device to device");
-    let (here, there) = (format!("{first} {does} here"), format!("{second} {also_does} here"));
+        false => format!("{does} {} while {also_does} it", name(&race.place)),
+    });
+    let (here, there) = (format!("{does} here"), format!("{also_does} here"));
     match weak_barrier {
         Some(barrier) => error
             .at(barrier)

@@ -2,27 +2,16 @@
 
 mod cures;
 
-use super::context::{Run, grouped, name};
+use super::context::Run;
+use crate::account::{grouped, is_unset_by_another_fault, name};
 use clbook_report::{Code, Diagnostic, Span};
-use clbook_simulator::{Fault, Finding, Kind, Place, Role, Site};
+use clbook_simulator::{Fault, Finding, Kind, Place, Role, Site, Space};
 use clbook_source::{Access, CType, Use};
 
 pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
-    // To read before another work-item has written is a race, and a barrier mends both. A write
-    // that strayed left its own place unset.
-    let is_explained = |origin: &Place| {
-        findings.iter().any(|it| match &it.fault {
-            Fault::Race(race) => race.place.object == origin.object && race.is_read_first(),
-            Fault::OutOfBounds { kind: Kind::Write, place, .. }
-            | Fault::BadIndex { kind: Kind::Write, array: place, .. } => {
-                place.object == origin.object
-            }
-            _ => false,
-        })
-    };
     let unset = findings.iter().filter_map(|finding| match &finding.fault {
         Fault::Uninitialized { origin, read }
-            if !is_explained(origin)
+            if !is_unset_by_another_fault(origin, findings)
                 && !is_optional_member(run, finding, origin, read.as_ref()) =>
         {
             Some((&origin.object, (finding, origin, read.as_ref())))
@@ -35,7 +24,7 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
             Role::Result => no_result(run, finding, origin, read),
             _ => explain(run, finding, origin, read.unwrap_or(&finding.event.site)),
         };
-        run.counted(diagnostic, &Vec::from_iter(cause.iter().map(|it| it.0)), "did so")
+        run.grid().counted(diagnostic, &Vec::from_iter(cause.iter().map(|it| it.0)), "did so")
     };
     grouped(unset).into_iter().map(explain_all).collect()
 }
@@ -44,7 +33,10 @@ fn no_result(run: &Run, finding: &Finding, origin: &Place, read: Option<&Site>) 
     let function = &origin.object.name;
     Diagnostic::error(
         Code::UninitializedRead,
-        format!("{} reached the end of `{function}` with no `return`", run.who(&finding.event)),
+        format!(
+            "{} reached the end of `{function}` with no `return`",
+            run.grid().who(&finding.event)
+        ),
     )
     .at(read.and_then(|site| run.span(site)).or(run.span(&finding.event.site)))
     .also(run.span(&finding.event.site), "its result is used here")
@@ -63,24 +55,25 @@ fn explain(run: &Run, finding: &Finding, origin: &Place, read: &Site) -> Diagnos
         && used.is_some_and(|it| !it.is_part)
         && origin.offset == Some(0);
     let part = if is_whole_vector { origin.object.name.clone() } else { name(origin) };
-    let message = match finding.items.len() == crate::work_size::total(&run.launch.global) {
-        true => format!("`{part}` is read before it has been given a value"),
-        false => {
-            format!("{} read `{part}` before it had been given a value", run.who(&finding.event))
-        }
-    };
     let line = |it: &Option<Span>| it.as_ref().map(|it| (it.source.name.clone(), it.line()));
     let matters = run.span(&finding.event.site);
     let elsewhere =
         matters.clone().filter(|_| ![line(&span), line(&inner)].contains(&line(&matters)));
+    let declared = match origin.object.space {
+        Space::Global => "nothing has written that part of this buffer",
+        _ => "declared here with no value",
+    };
     let is_update = used.is_some_and(|used| used.access == Access::Update);
-    Diagnostic::error(Code::UninitializedRead, message)
+    run.grid()
+        .unset(finding, &part)
         .label(if is_update { "this reads the old value first" } else { "read here" })
-        .also(variable.map(|it| subject.span(&it.declarator)), "declared here with no value")
+        .also(variable.map(|it| subject.span(&it.declarator)), declared)
         .also(inner.clone().filter(|_| line(&inner) != line(&span)), "by this")
-        .also(elsewhere.map(|at| Span::of_line(&at.source, at.line())), "the unknown value is used here")
+        .also(
+            elsewhere.map(|at| Span::of_line(&at.source, at.line())),
+            "the unknown value is used here",
+        )
         .at(span)
-        .because("it holds whatever was in that memory before: often 0 on a CPU, by luck, and garbage on a GPU")
         .help(cures::of(run, origin, variable, used))
 }
 

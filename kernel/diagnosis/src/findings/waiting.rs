@@ -1,12 +1,13 @@
 //! Waiting that may never end, and waiting that is missing.
 
-use super::context::{Run, name};
+use super::context::Run;
+use crate::account::{may_hang, name};
 use clbook_report::{Code, Diagnostic};
-use clbook_simulator::{Fault, Finding, Waiting};
+use clbook_simulator::{Fault, Finding};
 use clbook_source::Access;
 
 pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
-    let (who, span) = (run.who(&finding.event), run.span(&finding.event.site));
+    let (who, span) = (run.grid().who(&finding.event), run.span(&finding.event.site));
     let wait = || {
         match kept_event(run, finding) {
         Some(event) => format!("call `wait_group_events(1, &{event});`"),
@@ -14,7 +15,9 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
     }
     };
     Some(match &finding.fault {
-        Fault::Waiting(waiting) => may_hang(&who, *waiting).at(span),
+        Fault::Waiting(waiting) => {
+            may_hang(&who, *waiting, ["barrier", "atomic_add", "atomic_xchg"]).at(span)
+        }
         Fault::MissingWait { used: None } => {
             Diagnostic::error(Code::MissingWait, "the kernel ends without waiting for this copy")
                 .at(span)
@@ -23,7 +26,11 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
         }
         Fault::MissingWait { used: Some((event, place)) } => Diagnostic::error(
             Code::MissingWait,
-            format!("{} used {} while this copy was still under way", run.who(event), name(place)),
+            format!(
+                "{} used {} while this copy was still under way",
+                run.grid().who(event),
+                name(place)
+            ),
         )
         .at(span)
         .also(run.span(&event.site), "used here")
@@ -45,41 +52,4 @@ fn kept_event(run: &Run, finding: &Finding) -> Option<String> {
         .filter(|used| used.access == Access::Write)
         .find(|used| run.assignment(used).is_some_and(|it| it.value.start == call.at.start));
     declared.map(|it| it.name.clone()).or(assigned.map(|it| run.quote(&it.at)))
-}
-
-fn may_hang(who: &str, waiting: Waiting) -> Diagnostic {
-    let lock_step = "a GPU runs a group's work-items in lock-step, and a CPU one after another, so the one that is waited for may never get its turn";
-    let (message, reason, help) = match waiting {
-        Waiting::ForItsGroup { is_lock: true } => (
-            "waits in this loop for a lock that another of its group holds",
-            lock_step,
-            "do without the lock: make the update one atomic, such as `atomic_add`, or reduce in local memory with barriers",
-        ),
-        Waiting::ForItsGroup { .. } => (
-            "waits in this loop for another work-item of its group",
-            lock_step,
-            "in place of the loop, put a `barrier` after the write, where every work-item reaches it",
-        ),
-        Waiting::ForAnotherGroup => (
-            "waits in this loop for something that only a later work-group could do",
-            "a device runs a few groups at a time, and starts no more until those end",
-            "split the kernel in two at this point, and launch one after the other",
-        ),
-        Waiting::ForKeptLock => (
-            "waits in this loop for a lock that is never given back",
-            "its holder has ended or waits elsewhere, or its buffer began as locked",
-            "give it back on every path, with `atomic_xchg`; better still, do without the lock, and make the update one atomic",
-        ),
-        Waiting::ForEver { reads_shared: true } => (
-            "waits in this loop for a change that no work-item makes",
-            "each round is the same as the last",
-            "see that some work-item writes the value that ends the loop, and that nothing stops it from getting there",
-        ),
-        Waiting::ForEver { .. } => (
-            "never leaves this loop",
-            "each round is the same as the last",
-            "change what the loop tests, in each round",
-        ),
-    };
-    Diagnostic::error(Code::MayHang, format!("{who} {message}")).because(reason).help(help)
 }

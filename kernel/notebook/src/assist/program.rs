@@ -51,7 +51,7 @@ fn code(known: Known, cursor: &Cursor, catalogue: &Catalogue) -> Option<Offer> {
 pub fn own_names(known: Known, cursor: &Cursor, members: bool) -> Vec<(Role, Entry)> {
     let code = match cell::parse(&Source::new("", cursor.text), &directives::names()) {
         Ok(Cell::Program { body, .. } | Cell::Header { body, .. }) => body.code,
-        Ok(Cell::Sycl { code, .. }) => code,
+        Ok(Cell::Sycl { body, .. }) => body.code,
         Ok(Cell::Rust) => cursor.text.to_owned(),
         Ok(Cell::Directives(_)) | Err(_) => return Vec::new(),
     };

@@ -14,12 +14,14 @@ The picture has a part for each work-group, split at its barriers. Races and acc
 marked, and do not fail the cell. The kernel runs on the checker alone: it prints nothing and changes no \
 buffer.
 
-Of a large launch one work-group is drawn: the first with a fault, or else the first.",
+Of a large launch one work-group is drawn: the first with a fault, or else the first.
+
+In a `%%sycl` cell, a line `%trace` or `%trace group=N` draws the next kernel that is launched below it.",
     options: &[GLOBAL, LOCAL, GROUP],
     action: &Run(CALL, run),
 };
 
-const GROUP: Setting = Setting::new(
+pub const GROUP: Setting = Setting::new(
     "group=",
     Takes::Size("N"),
     "The work-group to draw: `3`, or `1x2` in two dimensions.",

@@ -6,7 +6,7 @@ mod parameters;
 mod redefined;
 mod types;
 
-pub use parameters::signature;
+pub use parameters::{parameters, signature};
 
 use crate::Bench;
 use crate::programs::Program;
@@ -19,7 +19,7 @@ use clbook_language::launch::{Argument, Launch};
 use clbook_language::{Buffer, Number, Scalar, Type, Value};
 use clbook_report::{Code, Diagnostic, Result, words};
 use clbook_source::{CType, Space};
-use parameters::{Parameter, parameters};
+use parameters::Parameter;
 use types::{check_elements, convert};
 
 #[derive(Default)]

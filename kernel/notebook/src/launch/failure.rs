@@ -1,9 +1,9 @@
 //! What to say of a launch that went wrong on the device.
 
-use super::checker::{Check, Excuse, clean};
 use super::prepared::Prepared;
 use super::time_limit;
 use crate::running::Running;
+use clbook_checker::{Check, Excuse, clean};
 use clbook_device::{Stop, Stray};
 use clbook_diagnosis::{driver_error, work_size};
 use clbook_report::{Code, Diagnostic, Stream, words};

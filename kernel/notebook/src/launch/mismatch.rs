@@ -1,10 +1,9 @@
 //! Comparing the device's result with that of a clean checked run.
 
-use super::checker::Checker;
-use super::checker::clean;
 use super::prepared::Prepared;
 use crate::running::Running;
-use clbook_device::{Client, Outcome, Purpose};
+use clbook_checker::{Checker, clean};
+use clbook_device::{Client, Origin, Outcome, Purpose};
 use clbook_diagnosis::findings::mismatch::{differences, explain, leeway};
 use clbook_language::{Buffer, Type};
 use clbook_report::{Code, Diagnostic};
@@ -34,12 +33,14 @@ pub fn diagnose(
     let warning = first_difference(on_device, &buffers_of(simulated))?;
     // A device may round `a * b + c` once or twice, and some programs magnify that without bound.
     // With that freedom taken away from both, a difference that remains is real.
-    let (mut job, mut simulation) = (prepared.job(Purpose::Run), prepared.simulation());
-    for text in [&mut job.code.text, &mut simulation.source.text] {
+    let (mut job, mut simulation) = (prepared.job(Purpose::Run), prepared.simulation(checker));
+    let Origin::Text(source) = &mut simulation.origin else { return Some(warning) };
+    for text in [&mut job.code.text, &mut source.text] {
         text.insert_str(0, "#pragma OPENCL FP_CONTRACT OFF\n");
     }
     let again = device.run(job, &mut || !running.interrupt.is_raised());
-    let check = checker.check(simulation, &memories, Some(true), &running.interrupt);
+    let check = checker
+        .check(simulation, &mut &memories[..], Some(true), &mut || !running.interrupt.is_raised());
     let (Ok(again), Some(simulated)) = (again, clean(&check)) else {
         let message =
             "not checked to the end: the checker's result differs, perhaps only by rounding";

@@ -4,10 +4,11 @@ use super::arguments::{self, Bound};
 use super::printf;
 use crate::programs::Program;
 use crate::running::Running;
-use crate::settings::SETTINGS;
 use crate::{Bench, heavy};
+use clbook_checker::Checker;
 use clbook_device::{
-    Binding, Code, DeviceInfo, DeviceKind, Image, Job, Kernel, Memory, Outcome, Purpose, Simulation,
+    Binding, Code, DeviceInfo, DeviceKind, Image, Job, Kernel, Memory, Origin, Outcome, Purpose,
+    Simulation,
 };
 use clbook_diagnosis::findings::Run;
 use clbook_diagnosis::launch::KernelText;
@@ -21,8 +22,6 @@ use std::sync::Arc;
 
 /// Of what the checker prints, only so much is shown after a crash.
 const KEPT_OUTPUT: usize = 1 << 20;
-/// However small a teacher makes the limit on buffers.
-const LEAST_ROOM: usize = 256 << 20;
 
 pub struct Prepared<'a> {
     pub launch: &'a Launch,
@@ -124,22 +123,18 @@ impl Prepared<'_> {
     }
 
     /// With no limit on its steps, and no lasting effect.
-    pub fn simulation(&self) -> Simulation {
+    pub fn simulation(&self, checker: &Checker) -> Simulation {
         let output = if self.is_simulated() { self.device.printf_buffer } else { KEPT_OUTPUT };
         let launch = simulator::Launch {
             global: self.launch.global.clone(),
             local: self.group.clone(),
             arguments: self.bound.bindings.clone(),
             memories: self.bound.buffers.iter().map(|buffer| buffer.bytes.len()).collect(),
-            limits: Limits {
-                steps: u64::MAX,
-                bytes: SETTINGS.buffer_bytes.max(LEAST_ROOM),
-                output,
-            },
+            limits: Limits { steps: u64::MAX, bytes: checker.room, output },
             ..Default::default()
         };
         Simulation {
-            source: self.program.source_for(&self.device),
+            origin: Origin::Text(self.program.source_for(&self.device)),
             kernel: self.kernel.name.clone(),
             launch,
             keeps_state: false,

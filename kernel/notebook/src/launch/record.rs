@@ -88,6 +88,7 @@ impl Record {
                         filter,
                     })
                 }
+                Binding::Address(_) => unreachable!("only the layer sees addresses"),
                 Binding::Local(bytes) => Argument::Local(ty.clone(), bytes / ty.size()),
                 Binding::Value(bytes) => Argument::Value(ty, bytes.clone()),
             };

@@ -1,10 +1,10 @@
 //! Running a launch on the device and, at the same time, on the checker. Nothing is judged here.
 
-use super::checker::{self, Check};
 use super::prepared::Prepared;
 use super::watch::DeviceWatch;
 use crate::Bench;
 use crate::running::Running;
+use clbook_checker::Check;
 use clbook_device::{Outcome, Purpose, Simulation, Stop};
 use clbook_diagnosis::printing::Printed;
 use clbook_report::{Result, Stream};
@@ -18,7 +18,7 @@ pub struct Runs {
 
 impl Bench {
     pub(super) fn run_both(&mut self, prepared: &Prepared, running: &mut Running) -> Result<Runs> {
-        let simulation = Simulation { keeps_state: true, ..prepared.simulation() };
+        let simulation = Simulation { keeps_state: true, ..prepared.simulation(&self.checker) };
         if prepared.is_simulated() {
             let (check, mut printed) =
                 (self.simulate(prepared, simulation, Some(true), running)?, Printed::default());
@@ -31,7 +31,9 @@ impl Bench {
         let (checker, memories, wish) =
             (&mut self.checker, prepared.memories(), prepared.launch.check);
         let interrupt = running.interrupt.clone();
-        let check = move || checker.check(simulation, &memories, wish, &interrupt);
+        let check = move || {
+            checker.check(simulation, &mut &memories[..], wish, &mut || !interrupt.is_raised())
+        };
         let (device, printed, check) =
             DeviceWatch::beside(running, &prepared.kernel.name, check, |watch| {
                 client.run(prepared.job(Purpose::Run), watch)
@@ -51,9 +53,12 @@ impl Bench {
         let (checker, memories, interrupt) =
             (&mut self.checker, prepared.memories(), running.interrupt.clone());
         let is_device = prepared.is_simulated() && wish == Some(true);
-        let check = move || match is_device {
-            true => checker::simulate(client, simulation, &memories, &interrupt),
-            false => checker.check(simulation, &memories, wish, &interrupt),
+        let check = move || {
+            let (memories, watch) = (&mut &memories[..], &mut || !interrupt.is_raised());
+            match is_device {
+                true => clbook_checker::simulate(client, simulation, memories, watch),
+                false => checker.check(simulation, memories, wish, watch),
+            }
         };
         Ok(DeviceWatch::beside(running, &prepared.kernel.name, check, |_| ()).2)
     }

@@ -14,13 +14,13 @@ impl Bench {
     pub fn time(&mut self, launch: &Launch, running: &mut Running) -> Result<Vec<u64>> {
         let prepared = self.prepare(launch, running)?;
         let check = time_limit::within(running, |running| {
-            self.simulate(&prepared, prepared.simulation(), launch.check, running)
+            self.simulate(&prepared, prepared.simulation(&self.checker), launch.check, running)
         })?;
         if running.interrupt.is_wished() {
             return Err(prepared.failure(Stop::Cancelled, running));
         }
         let findings = check.iter().flat_map(|execution| prepared.findings(execution));
-        running.report_all(findings.chain(self.checker.note(&prepared, &check)).collect())?;
+        running.report_all(findings.chain(self.note(&prepared, &check)).collect())?;
         let (_, client) = self.hardware.device(running)?;
         let outcome = time_limit::within(running, |running| {
             let result = client

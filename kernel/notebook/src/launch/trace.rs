@@ -1,10 +1,10 @@
 //! Recording a launch on the simulator, and choosing what to draw of it.
 
-use super::checker::{ABSENCE, Excuse, INSTALL};
 use super::prepared::Prepared;
 use super::time_limit;
 use crate::Bench;
 use crate::running::Running;
+use clbook_checker::{ABSENCE, Check, Excuse, INSTALL};
 use clbook_device::Binding;
 use clbook_diagnosis::findings::Region;
 use clbook_diagnosis::work_size;
@@ -20,16 +20,62 @@ const MOST_ITEMS_RUN: usize = 1024;
 /// Up to so many work-items and groups, every group is drawn.
 const MOST_DRAWN: (usize, usize) = (64, 8);
 
+/// A launch that is to be drawn.
+pub struct Traced<'a> {
+    pub kernel: &'a str,
+    pub global: &'a [usize],
+    pub local: &'a [usize],
+    /// The work-group to draw: its number, or its coordinates.
+    pub group: Option<&'a [usize]>,
+    pub remark: Option<&'a str>,
+}
+
 impl Bench {
     pub fn trace(&mut self, launch: &Launch, running: &mut Running) -> Result<Bundle> {
         let prepared = self.prepare(launch, running)?;
+        let has_images = prepared.bound.bindings.iter().any(|it| matches!(it, Binding::Image(_)));
+        let traced = Traced {
+            kernel: &launch.kernel,
+            global: &launch.global,
+            local: &prepared.group,
+            group: launch.group.as_deref(),
+            remark: has_images.then_some("accesses to images are left out"),
+        };
+        let record = |recording| {
+            let mut simulation = prepared.simulation(&self.checker);
+            simulation.launch.recording = Some(recording);
+            time_limit::within(running, |running| {
+                traced.usable(self.simulate(&prepared, simulation, Some(true), running)?, running)
+            })
+        };
+        let asking = launch.call_span.as_ref().map(|it| &it.source);
+        traced.draw(record, |execution| {
+            let line = |site: &Site| {
+                let span = prepared.run(execution).span(site)?;
+                let home = (Some(&span.source) != asking).then(|| span.source.name.clone());
+                Some(Line { number: span.line(), home })
+            };
+            Trace::new(execution, arrays(&prepared), line)
+        })
+    }
+}
+
+impl Traced<'_> {
+    /// Each of the two gives `None` if there are too many accesses.
+    pub fn draw(
+        &self,
+        mut simulate: impl FnMut(Recording) -> Result<Option<Execution>>,
+        read: impl Fn(&Execution) -> Option<Trace>,
+    ) -> Result<Bundle> {
         let sides = Vec::from_iter(
-            std::iter::zip(&launch.global, &prepared.group).map(|(all, one)| all.div_ceil(*one)),
+            std::iter::zip(self.global, self.local).map(|(all, one)| all.div_ceil(*one)),
         );
-        let (items, groups) = (work_size::total(&launch.global), work_size::total(&sides));
-        let chosen = launch.group.as_deref().map(|id| number(id, &sides)).transpose()?;
-        let mut record =
-            |only| time_limit::within(running, |running| self.record(&prepared, only, running));
+        let (items, groups) = (work_size::total(self.global), work_size::total(&sides));
+        let chosen = self.group.map(|id| number(id, &sides)).transpose()?;
+        let mut record = |only_group| -> Result<_> {
+            let execution = simulate(Recording { only_group, most_accesses: MOST_ACCESSES })?;
+            Ok(execution.and_then(|it| Some((read(&it)?, it))))
+        };
         let whole = if items <= MOST_ITEMS_RUN { record(None)? } else { None };
         let (trace, execution) = match whole {
             Some(whole) => whole,
@@ -64,22 +110,19 @@ impl Bench {
             (trace.groups.len() < groups)
                 .then(|| "it ran alone, so races with other groups cannot show".to_owned()),
             has_found(|it| matches!(it, Fault::Divergence(_))).then(|| {
-                "not every work-item reaches the same barrier; `%launch` tells where".to_owned()
+                "not every work-item reaches the same barrier; a checked launch tells where"
+                    .to_owned()
             }),
-            has_found(|it| matches!(it, Fault::Waiting(_)))
-                .then(|| "it waits in a loop that may never end; `%launch` tells where".to_owned()),
-            prepared
-                .bound
-                .bindings
-                .iter()
-                .any(|it| matches!(it, Binding::Image(_)))
-                .then(|| "accesses to images are left out".to_owned()),
+            has_found(|it| matches!(it, Fault::Waiting(_))).then(|| {
+                "it waits in a loop that may never end; a checked launch tells where".to_owned()
+            }),
+            self.remark.map(str::to_owned),
         ];
         Ok(trace::show(&Scene {
             trace: &trace,
-            kernel: &launch.kernel,
-            global: &launch.global,
-            local: &prepared.group,
+            kernel: self.kernel,
+            global: self.global,
+            local: self.local,
             groups: drawn,
             remarks: remarks.into_iter().flatten().collect(),
         }))
@@ -134,37 +177,23 @@ fn arrays(prepared: &Prepared) -> Vec<Array> {
     buffers.chain(locals.map(|region| array(region, Space::Local, None))).collect()
 }
 
-impl Bench {
+impl Traced<'_> {
     /// `None` if there are too many accesses.
-    fn record(
-        &mut self,
-        prepared: &Prepared,
-        only_group: Option<usize>,
-        running: &mut Running,
-    ) -> Result<Option<(Trace, Execution)>> {
-        let mut simulation = prepared.simulation();
-        simulation.launch.recording = Some(Recording { only_group, most_accesses: MOST_ACCESSES });
+    pub fn usable(&self, check: Check, running: &Running) -> Result<Option<Execution>> {
         let cannot = |why: String| {
-            Diagnostic::error(
-                Code::NoTrace,
-                format!("the simulator cannot run `{}`", prepared.kernel.name),
-            )
-            .because(why)
-            .help("trace a simpler form of the kernel; `%launch` runs it on the device")
+            Diagnostic::error(Code::NoTrace, format!("the simulator cannot run `{}`", self.kernel))
+                .because(why)
+                .help("trace a simpler form of the kernel")
         };
-        let execution = self.simulate(prepared, simulation, Some(true), running)?.map_err(
-            |excuse| match excuse {
-                Excuse::Absent => Diagnostic::error(
-                    Code::NoTrace,
-                    format!(
-                        "a trace comes from the simulator, and {ABSENCE} or {CHOICE} turns it off"
-                    ),
-                )
-                .help(INSTALL),
-                Excuse::Stopped => time_limit::halted("the trace", running),
-                Excuse::Declined | Excuse::Crashed => cannot("it failed".to_owned()),
-            },
-        )?;
+        let execution = check.map_err(|excuse| match excuse {
+            Excuse::Absent => Diagnostic::error(
+                Code::NoTrace,
+                format!("a trace comes from the simulator, and {ABSENCE} or {CHOICE} turns it off"),
+            )
+            .help(INSTALL),
+            Excuse::Stopped => time_limit::halted("the trace", running),
+            Excuse::Declined | Excuse::Crashed => cannot("it failed".to_owned()),
+        })?;
         match &execution.ending {
             Ending::Complete | Ending::Halted => {}
             Ending::RecordFull | Ending::OutOfMemory => return Ok(None),
@@ -177,15 +206,6 @@ impl Bench {
                 return Err(cannot(format!("it uses {what}")));
             }
         }
-        let (run, asking) =
-            (prepared.run(&execution), prepared.launch.call_span.as_ref().map(|it| &it.source));
-        let line = |site: &Site| {
-            let span = run.span(site)?;
-            Some(Line {
-                number: span.line(),
-                home: (Some(&span.source) != asking).then(|| span.source.name.clone()),
-            })
-        };
-        Ok(Trace::new(&execution, arrays(prepared), line).map(|trace| (trace, execution)))
+        Ok(Some(execution))
     }
 }

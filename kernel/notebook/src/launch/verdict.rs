@@ -1,11 +1,11 @@
 //! What a launch's runs amount to: the buffers to keep, and what to tell the learner.
 
-use super::checker::{Check, Excuse, clean};
 use super::prepared::Prepared;
 use super::runs::Runs;
 use super::{failure, mismatch};
 use crate::Bench;
 use crate::running::Running;
+use clbook_checker::{Check, Excuse, clean};
 use clbook_device::{Outcome, Stop};
 use clbook_diagnosis::printing::Printed;
 use clbook_language::Buffer;
@@ -64,7 +64,7 @@ impl Bench {
                 &mut self.checker,
                 running,
             ),
-            None => self.checker.note(prepared, &check),
+            None => self.note(prepared, &check),
         };
         if running.interrupt.is_wished() {
             return Err(prepared.failure(Stop::Cancelled, running));
@@ -73,6 +73,16 @@ impl Bench {
             buffers,
             diagnostics: findings.into_iter().chain(stray).chain(truncated).chain(rest).collect(),
         })
+    }
+
+    pub(super) fn note(&mut self, prepared: &Prepared, check: &Check) -> Option<Diagnostic> {
+        let place = |site: &_| prepared.run(check.as_ref().ok()?).span(site);
+        self.checker.note(
+            check,
+            prepared.launch.call_span.clone(),
+            place,
+            "add `check=on` to wait for all of it",
+        )
     }
 
     fn judge_simulation(
@@ -91,7 +101,7 @@ impl Bench {
                 .unwrap_or_else(|| prepared.failure(Stop::Died("stopped".to_owned()), running)));
         };
         if prepared.launch.check == Some(false) {
-            diagnostics = Vec::from_iter(self.checker.note(prepared, &Err(Excuse::Declined)));
+            diagnostics = Vec::from_iter(self.note(prepared, &Err(Excuse::Declined)));
         }
         diagnostics.extend(prepared.text().truncated(
             printed,

@@ -1,23 +1,15 @@
 //! Following a launch: the device's output, the checker's end, the time, and an interrupt.
 
-use super::checker::Check;
 use crate::running::Running;
+use clbook_checker::{Check, stalls};
 use clbook_device::Watch;
 use clbook_diagnosis::printing::Printed;
 use clbook_report::Stream;
-use clbook_simulator::{Fault, Waiting};
+use clbook_simulator::Fault;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const LONG: Duration = Duration::from_secs(3);
-
-/// A loop that nothing could end may be meant to run until it is interrupted.
-fn stalls(fault: &Fault) -> bool {
-    match fault {
-        Fault::Waiting(waiting) => !matches!(waiting, Waiting::ForEver { .. }),
-        other => matches!(other, Fault::Divergence(_)),
-    }
-}
 
 pub struct DeviceWatch<'a, 'r> {
     running: &'a mut Running<'r>,

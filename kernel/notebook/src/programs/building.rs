@@ -41,6 +41,17 @@ impl Bench {
         Ok(program)
     }
 
+    /// A program that a Rust cell has built for itself. Its names are not the notebook's.
+    pub fn adopt(
+        &mut self,
+        piece: &Piece,
+        options: &[String],
+        running: &mut Running,
+    ) -> Result<Rc<Program>> {
+        let program = self.read(piece, options, None, running)?;
+        self.build(&program, running).map(|_| program)
+    }
+
     /// A header is compiled as part of the programs that include it, whose macros it may need.
     pub fn define_header(
         &mut self,
@@ -151,8 +162,7 @@ impl Bench {
             let errors = self.build(&program, running)?.into_iter().filter(Diagnostic::is_error);
             running.report_all(errors.collect())?;
         }
-        let kernel =
-            program.kernels.borrow().iter().flatten().find(|kernel| kernel.name == name).cloned();
+        let kernel = program.kernel(name);
         Ok((program, kernel.ok_or_else(|| unknown(&self.programs))?))
     }
 }

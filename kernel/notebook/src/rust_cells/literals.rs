@@ -1,5 +1,7 @@
 //! Rust's strings and comments, which can span lines and hold anything.
 
+use std::ops::Range;
+
 /// The code with each of them blanked, byte for byte. A string keeps its first character.
 pub fn blank(code: &str) -> String {
     let (mut blanked, mut rest) = (String::new(), code);
@@ -14,6 +16,23 @@ pub fn blank(code: &str) -> String {
         rest = &rest[length..];
     }
     blanked
+}
+
+/// Where each string's contents lie, between its quotation marks.
+pub fn strings(code: &str) -> Vec<Range<usize>> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(first) = code[at..].chars().next() {
+        let rest = &code[at..];
+        let string = literal(rest).map(|length| &rest[..length]);
+        let marks = string.and_then(|it| it.find('"').zip(it.rfind('"')));
+        found.extend(
+            marks
+                .filter(|(open, close)| open < close)
+                .map(|(open, close)| at + open + 1..at + close),
+        );
+        at += comment(rest).or(string.map(str::len)).unwrap_or(first.len_utf8());
+    }
+    found
 }
 
 /// The length of the comment with which `text` starts.
@@ -60,12 +79,13 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
-        #[test]
-        fn every_line_keeps_its_length(code in "[r#\"'\\\\/*é%\n ]{0,24}") {
-            let lengths = |text: &str| text.split('\n').map(str::len).collect::<Vec<_>>();
-            prop_assert_eq!(lengths(&blank(&code)), lengths(&code));
+            #[test]
+            fn every_line_keeps_its_length(code in "[r#\"'\\\\/*é%\n ]{0,24}") {
+                let lengths = |text: &str| text.split('\n').map(str::len).collect::<Vec<_>>();
+                prop_assert_eq!(lengths(&blank(&code)), lengths(&code));
+    prop_assert!(strings(&code).into_iter().all(|it| code[it.end..].starts_with('"')));
+            }
         }
-    }
 }

@@ -17,12 +17,9 @@ const PHRASES: [(&str, &str); 3] = [
     ),
 ];
 
-pub fn in_rust(mut diagnostic: Diagnostic) -> Diagnostic {
+pub fn in_rust(diagnostic: Diagnostic) -> Diagnostic {
+    let mut diagnostic = respelled(diagnostic, code);
     let details = &mut *diagnostic;
-    let texts = [&mut details.message, &mut details.help, &mut details.label];
-    for text in texts.into_iter().chain(&mut details.notes) {
-        *text = respell(text);
-    }
     let is_directive = |code: &str| {
         let word = code.strip_prefix('%').and_then(|rest| rest.split(' ').next());
         word.is_some_and(|word| crate::directives::names().contains(&word))
@@ -35,7 +32,35 @@ pub fn in_rust(mut diagnostic: Diagnostic) -> Diagnostic {
     diagnostic
 }
 
-fn respell(text: &str) -> String {
+/// For a launch that went straight to a driver.
+pub fn in_opencl3(diagnostic: Diagnostic) -> Diagnostic {
+    let size = |word: &str| {
+        let (name, value) =
+            word.split_once('=').filter(|(name, _)| ["global", "local"].contains(name))?;
+        Some(match value {
+            "" => format!(".set_{name}_work_size(…)"),
+            _ if value.contains('x') => {
+                format!(".set_{name}_work_sizes(&[{}])", value.replace('x', ", "))
+            }
+            _ => format!(".set_{name}_work_size({value})"),
+        })
+    };
+    respelled(diagnostic, |text| match text {
+        "local(N)" => Some(".set_arg_local_buffer(bytes)".to_owned()),
+        _ => text.split(' ').map(size).collect(),
+    })
+}
+
+fn respelled(mut diagnostic: Diagnostic, code: impl Fn(&str) -> Option<String>) -> Diagnostic {
+    let details = &mut *diagnostic;
+    let texts = [&mut details.message, &mut details.help, &mut details.label];
+    for text in texts.into_iter().chain(&mut details.notes) {
+        *text = respell(text, &code);
+    }
+    diagnostic
+}
+
+fn respell(text: &str, code: impl Fn(&str) -> Option<String>) -> String {
     let text = PHRASES.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
     let piece = |(index, piece): (usize, &str)| {
         (index % 2 == 1).then(|| code(piece)).flatten().unwrap_or_else(|| piece.to_owned())

@@ -11,10 +11,12 @@ const DEEPEST_CALL: usize = 100;
 impl Lowering<'_> {
     pub(super) fn call(&mut self, it: &Instruction) -> Result<Vec<Register>> {
         let (id, arguments) = (it.word(0)?, self.operands(it.rest(1))?);
-        match self.module.function(id)?.body.is_empty() {
-            true => builtins::imported(self, self.module.text(id), &arguments),
-            false => self.inline(id, arguments, self.module.leaf_count(it.ty)?),
+        if self.module.function(id)?.body.is_empty() {
+            return builtins::imported(self, self.module.text(id), &arguments);
         }
+        self.before_call(id);
+        self.inline(id, arguments, self.module.leaf_count(it.ty)?)
+            .inspect(|result| self.after_call(id, result))
     }
 
     pub(super) fn inline(
@@ -65,6 +67,7 @@ impl Lowering<'_> {
                 .insert(parameter.id, Value { registers, ty: parameter.ty, guards: Vec::new() });
         }
         let caller = Some(self.code.site());
+        self.frame.caller = caller;
         self.code.link = crate::program::Link {
             caller,
             function: self.code.text(module.text(id)),

@@ -2,16 +2,23 @@
 
 use super::Lowering;
 use crate::lower::builtins::{self, atomics, convert, floats, geometry, groups, images, integers};
-use crate::module::{Instruction, Result, unsupported};
+use crate::module::{Instruction, Position, Result, unsupported};
 use crate::program::Register;
 use rspirv::spirv::{Op::*, OpenclDebuginfo100Op as Debug, OpenclStd100Op};
 
 impl Lowering<'_> {
     pub(super) fn dispatch(&mut self, it: &Instruction) -> Result<Vec<Register>> {
         match it.op {
-            Line | NoLine | Nop | LoopMerge | SelectionMerge | LifetimeStart | LifetimeStop => {
-                self.note_line(it).map(|()| Vec::new())
+            Line => {
+                self.move_to(Position {
+                    file: it.word(0)?,
+                    line: it.word(1)?,
+                    column: it.word(2)?,
+                });
+                Ok(Vec::new())
             }
+            NoLine | Nop | LoopMerge | SelectionMerge | LifetimeStart | LifetimeStop
+            | AssumeTrueKHR | LoopControlINTEL => Ok(Vec::new()),
             Label | Phi | Return | ReturnValue | Branch | BranchConditional | Switch => {
                 self.control(it)
             }
@@ -23,13 +30,15 @@ impl Lowering<'_> {
             Store => self.store_instruction(it).map(|()| Vec::new()),
             CopyMemory | CopyMemorySized => self.copy_memory(it).map(|()| Vec::new()),
             AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => {
-                self.access_chain(it)
+                self.follow_built_in(it).and_then(|()| self.access_chain(it))
             }
-            CopyObject | PtrCastToGeneric | GenericCastToPtr => self.same(it),
+            CopyObject | ExpectKHR | ArithmeticFenceEXT | PtrCastToGeneric | GenericCastToPtr => {
+                self.follow_built_in(it).and_then(|()| self.same(it))
+            }
             GenericCastToPtrExplicit | GenericPtrMemSemantics | PtrDiff => {
                 self.pointer_question(it)
             }
-            Bitcast => self.bitcast(it),
+            Bitcast => self.follow_built_in(it).and_then(|()| self.bitcast(it)),
             Undef => Ok(vec![self.code.constant(0); self.module.leaf_count(it.ty)?]),
             CompositeConstruct | CompositeExtract | CompositeInsert | VectorShuffle
             | VectorExtractDynamic | VectorInsertDynamic | Select | Any | All => self.rearrange(it),
@@ -61,8 +70,15 @@ impl Lowering<'_> {
             Some((Debug::DebugDeclare, [_, pointer, ..])) => {
                 self.declare(*pointer).map(|()| Vec::new())
             }
+            Some((Debug::DebugScope, [_, inlined_at @ ..])) => {
+                self.enter_scope(inlined_at.first().copied());
+                Ok(Vec::new())
+            }
             Some(_) => Ok(Vec::new()),
-            None if set.starts_with("NonSemantic.") => Ok(Vec::new()),
+            None if set.starts_with("NonSemantic.") => {
+                self.move_to(self.module.line(it).unwrap_or_default());
+                Ok(Vec::new())
+            }
             None => match OpenclStd100Op::from_u32(it.word(1)?).filter(|_| set == "OpenCL.std") {
                 Some(function) => builtins::extended(self, function, it),
                 None => Err(unsupported(format!("the instructions `{set}`"))),

@@ -3,7 +3,7 @@
 use super::{Lowering, Value};
 use crate::lanes::lanewise;
 use crate::lower::builtins::{integers, questions};
-use crate::module::{Id, Instruction, Leaf, Result, Type, malformed};
+use crate::module::{Id, Instruction, Leaf, Result, Type, malformed, unsupported};
 use crate::program::{Class, Op, Operation, Register, Transfer};
 use crate::{Kind, address};
 use rspirv::spirv::{Decoration, MemoryAccess, MemorySemantics, Op as Code, StorageClass};
@@ -128,11 +128,35 @@ impl Lowering<'_> {
         })
     }
 
+    /// DPC++ reads a built-in variable through casts, and sometimes one lane of it.
+    pub(super) fn follow_built_in(&mut self, it: &Instruction) -> Result<()> {
+        let id = it.word(0)?;
+        let direct = self.module.decoration(id, Decoration::BuiltIn).map(|it| (it, 0));
+        let Some((built_in, lane)) = self.frame.built_ins.get(&id).copied().or(direct) else {
+            return Ok(());
+        };
+        let more = it
+            .rest(1)
+            .last()
+            .map_or(Some(0), |index| self.module.integer(*index).ok().filter(|it| *it < 3));
+        let more = more.ok_or_else(|| unsupported("a built-in variable with a changing index"))?;
+        self.frame.built_ins.insert(it.id, (built_in, (lane + more as usize).min(2)));
+        Ok(())
+    }
+
     pub(super) fn load_instruction(&mut self, it: &Instruction) -> Result<Vec<Register>> {
         let (id, count) = (it.word(0)?, self.module.leaf_count(it.ty)?);
-        if let Some(built_in) = self.module.decoration(id, Decoration::BuiltIn) {
+        if let Some(&(built_in, lane)) = self.frame.built_ins.get(&id).or(self
+            .module
+            .decoration(id, Decoration::BuiltIn)
+            .map(|it| (it, 0))
+            .as_ref())
+        {
             self.frame.beyond.extend(questions::beyond(built_in).map(|answer| (it.id, answer)));
-            return questions::ask(&mut self.code, built_in, count);
+            return Ok(questions::ask(&mut self.code, built_in, lane + count)?
+                .into_iter()
+                .skip(lane)
+                .collect());
         }
         let (registers, sources): (_, Vec<_>) = match self.frame.variables.in_registers(id) {
             Some(variable) => {

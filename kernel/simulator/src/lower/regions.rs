@@ -1,11 +1,17 @@
 //! A region for each variable and parameter, with what the source calls it.
 
+use super::variables::Variables;
 use super::{Lowering, Value};
 use crate::module::{CONSTANT_ROOM, Declaration, Id, Instruction, Result, Type, unsupported};
 use crate::program::{Input, Op, Region, Register};
 use crate::shape::Shape;
 use crate::{Role, Space, address};
 use std::sync::Arc;
+
+/// DPC++ passes each capture as a parameter, whose type it may leave undescribed, and puts them
+/// together again in a variable.
+const CAPTURED: &str = "_arg_";
+const CLOSURE: &str = "__SYCLKernel";
 
 impl Lowering<'_> {
     pub(super) fn declare_globals(&mut self) -> Result<()> {
@@ -27,6 +33,8 @@ impl Lowering<'_> {
     pub(super) fn declare_parameters(&mut self, name: &str, kernel: Id) -> Result<Vec<Value>> {
         let (module, mut values) = (self.module, Vec::new());
         let declarations = module.parameter_declarations(name);
+        let own = Variables::of(module, module.function(kernel)?)?;
+        let closure = own.named(CLOSURE).map(|it| module.shape(it.ty, &mut self.shapes));
         for (position, it) in module.function(kernel)?.parameters.iter().enumerate() {
             let mut declaration = declarations.get(&position).cloned().unwrap_or_default();
             let (space, ty) = match module.ty(it.ty)? {
@@ -50,9 +58,16 @@ impl Lowering<'_> {
             let index = self.new_region(it.id, ty, Some(&declaration))?;
             let region = &mut self.code.program.regions[index];
             (region.space, region.role) = (space, Role::Parameter { position, memory: None });
-            self.code.program.inputs.push(Input::Region(index));
-            let registers = vec![self.code.constant(address::of(index))];
-            values.push(Value { registers, ty: it.ty, guards: Vec::new() });
+            if let Some(captured) = closure
+                .as_ref()
+                .filter(|_| module.is_by_value(it.id))
+                .and_then(|it| it.member(region.name.strip_prefix(CAPTURED)?, region.size))
+            {
+                region.shape = captured;
+            }
+            let register = self.code.register();
+            self.code.program.inputs.push(Input::Region(index, register));
+            values.push(Value { registers: vec![register], ty: it.ty, guards: Vec::new() });
         }
         Ok(values)
     }

@@ -36,6 +36,10 @@ impl Variables {
                     }
                     &[]
                 }
+                (Code::PtrCastToGeneric, _, Some(variable)) => {
+                    found.plain.insert(it.id, variable);
+                    &[]
+                }
                 // With opaque pointers, llvm-spirv guesses types and casts between its guesses.
                 (Code::Bitcast, Some(ty), Some(variable))
                     if module.leaves(ty).ok() == module.leaves(found.types[&variable]).ok() =>
@@ -50,8 +54,8 @@ impl Variables {
                             .extend(module.declaration(*variable).map(|it| (*pointer, it)));
                         &[]
                     }
-                    Some(_) => &[],
-                    None => it.rest(2),
+                    None if module.line(it).is_none() => it.rest(2),
+                    _ => &[],
                 },
                 (Code::Store, ..) => it.words.get(1..2).unwrap_or_default(),
                 (
@@ -73,6 +77,10 @@ impl Variables {
 
     pub fn declaration(&self, id: Id) -> Option<Declaration> {
         self.declarations.get(&id).cloned()
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Declaration> {
+        self.declarations.values().find(|it| it.name == name)
     }
 
     pub fn in_registers(&self, pointer: Id) -> Option<Vec<Register>> {

@@ -91,13 +91,15 @@ impl Machine<'_> {
                     leaf.size,
                     scatter(store, spots, leaf.offset, registers.column(from), &mut changed)
                 );
-                match store.marks.is_empty() {
-                    _ if at < 16 && transfer.untouched >> at & 1 == 1 => {}
-                    true => machine.use_values(&[from], spots.lanes),
-                    false => sized!(
-                        leaf.size,
-                        scatter_marks(store, spots, leaf.offset, machine.registers, from)
-                    ),
+                if at < 16 && transfer.untouched >> at & 1 == 1 {
+                    continue;
+                }
+                if !store.marks.is_empty() {
+                    let kept = if store.holds_unset { from } else { registers.zero };
+                    sized!(leaf.size, scatter_marks(store, spots, leaf.offset, registers, kept));
+                }
+                if !store.holds_unset {
+                    machine.use_values(&[from], spots.lanes);
                 }
             }
             machine.note_change(region, changed.contains(&true));
@@ -130,6 +132,7 @@ impl Machine<'_> {
             let (home, base) = (machine.open(region)?, address::of(region));
             let spots = Spots { lanes, pointers, base, stride: machine.memory.stores[home].stride };
             machine.steps += machine.memory.fetch(home, spots.each(0).map(|(_, at)| at), size);
+            machine.unset_fetched(region)?;
             visit(machine, region, spots)
         };
         if let Some(region) = self.admit_all(pointer, lanes, size, transfer.alignment) {
@@ -167,6 +170,7 @@ impl Machine<'_> {
     ) -> Result<(usize, usize)> {
         let home = self.open(region)?;
         self.steps += self.memory.fetch(home, std::iter::once(offset), size);
+        self.unset_fetched(region)?;
         Ok((home, offset + lane as usize * self.memory.stores[home].stride))
     }
 
@@ -212,10 +216,14 @@ impl Machine<'_> {
         let store = &mut self.memory.stores[home];
         let is_changed = store.bytes[at..][..size] != **bytes;
         store.bytes[at..][..size].copy_from_slice(bytes);
-        match store.marks.get_mut(at..at + size) {
-            Some(there) if marks.is_empty() => there.fill(if from.is_some() { 0 } else { SPOILT }),
-            Some(there) => there.copy_from_slice(marks),
-            None => self.use_copied(marks, lane),
+        let there = store.marks.get_mut(at..at + size).unwrap_or_default();
+        if !store.holds_unset {
+            there.fill(0);
+            self.use_copied(marks, lane);
+        } else if marks.is_empty() {
+            there.fill(if from.is_some() { 0 } else { SPOILT });
+        } else {
+            there.copy_from_slice(marks);
         }
         self.note_change(to.0, is_changed);
         self.watch(to, Kind::Write, size, lane, is_changed)

@@ -40,10 +40,9 @@ impl Machine<'_> {
                     strongest(operands.iter().map(|it| registers.mark(*it, lane)).chain([kept]));
                 let store = &mut self.memory.stores[home];
                 store.bytes[at..][..size].copy_from_slice(&new.to_le_bytes()[..size]);
-                match store.marks.get_mut(at..at + size) {
-                    Some(marks) => marks.fill(mark),
-                    None => self.use_mark(mark, lane),
-                }
+                let (held, used) = if store.holds_unset { (mark, 0) } else { (0, mark) };
+                store.marks.get_mut(at..at + size).unwrap_or_default().fill(held);
+                self.use_mark(used, lane);
                 is_changed = new != old;
             }
             self.note_change(target.0, is_changed);

@@ -1,8 +1,8 @@
 //! The shape of a launch, and where each work-item lies in it.
 
+use crate::Launch;
 use crate::lanes::{Column, Lane};
 use crate::program::Question;
-use crate::{Launch, SUB_GROUP};
 
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -12,6 +12,7 @@ pub struct Grid {
     offset: [usize; 3],
     /// How many work-groups there are along each side.
     pub groups: [usize; 3],
+    pub sub_group: usize,
 }
 
 #[derive(Default)]
@@ -38,7 +39,8 @@ impl Grid {
         let (global, local): ([usize; 3], [usize; 3]) =
             (padded(&launch.global), padded(&launch.local));
         let groups = std::array::from_fn(|at| global[at].div_ceil(local[at]));
-        Grid { dimensions: launch.global.len(), global, local, offset: launch.offset, groups }
+        let (dimensions, sub_group) = (launch.global.len(), launch.sub_group());
+        Grid { dimensions, global, local, offset: launch.offset, groups, sub_group }
     }
 
     pub fn group_count(&self) -> usize {
@@ -74,8 +76,8 @@ impl Group {
     }
 
     /// How many work-items a sub-group has.
-    pub fn sub_group_size(&self, sub_group: usize) -> usize {
-        SUB_GROUP.min(self.size() - sub_group * SUB_GROUP)
+    pub fn sub_group_size(&self, grid: &Grid, sub_group: usize) -> usize {
+        grid.sub_group.min(self.size() - sub_group * grid.sub_group)
     }
 
     pub fn answer(
@@ -105,10 +107,10 @@ impl Group {
                 });
             }
             Question::LocalLinearId => return fill(lanes, out, |lane| lane),
-            Question::SubGroupId => return fill(lanes, out, |lane| lane / SUB_GROUP),
-            Question::SubGroupLocalId => return fill(lanes, out, |lane| lane % SUB_GROUP),
+            Question::SubGroupId => return fill(lanes, out, |lane| lane / grid.sub_group),
+            Question::SubGroupLocalId => return fill(lanes, out, |lane| lane % grid.sub_group),
             Question::SubGroupSize => {
-                return fill(lanes, out, |lane| self.sub_group_size(lane / SUB_GROUP));
+                return fill(lanes, out, |lane| self.sub_group_size(grid, lane / grid.sub_group));
             }
             Question::GroupId => self.id[side],
             Question::GlobalSize => grid.global[side],
@@ -117,9 +119,9 @@ impl Group {
             Question::Groups => grid.groups[side],
             Question::Offset => grid.offset[side],
             Question::Dimensions => grid.dimensions,
-            Question::LargestSubGroup => SUB_GROUP,
-            Question::SubGroups => self.size().div_ceil(SUB_GROUP),
-            Question::EnqueuedSubGroups => full.div_ceil(SUB_GROUP),
+            Question::LargestSubGroup => grid.sub_group,
+            Question::SubGroups => self.size().div_ceil(grid.sub_group),
+            Question::EnqueuedSubGroups => full.div_ceil(grid.sub_group),
         };
         fill(lanes, out, |_| same);
     }

@@ -7,7 +7,7 @@ use crate::machine::observers::definedness::{of_bytes, strongest};
 use crate::memory::word;
 use crate::module::Result;
 use crate::program::{Collective, Teamwork};
-use crate::{Hazard, Kind, Number, SUB_GROUP, Space, address};
+use crate::{Hazard, Kind, Number, Space, address};
 
 impl Machine<'_> {
     pub(super) fn barrier(&mut self, is_sub_group: bool, lanes: &[Lane]) -> Result<()> {
@@ -26,7 +26,7 @@ impl Machine<'_> {
         }
         let size = match collective.work {
             Teamwork::Reduce(_, _, cluster @ 1..) => cluster,
-            _ if collective.is_sub_group => SUB_GROUP,
+            _ if collective.is_sub_group => self.grid.sub_group,
             _ => self.group.size(),
         };
         for team in lanes.chunk_by(|a, b| *a as usize / size == *b as usize / size) {

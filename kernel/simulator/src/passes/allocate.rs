@@ -45,12 +45,10 @@ pub fn lives(program: &Program) -> Vec<Option<Life>> {
 pub fn share_registers(program: &mut Program, lives: &[Option<Life>]) {
     program.constants.retain(|(register, _)| lives[*register as usize].is_some());
     let inputs = program.inputs.iter_mut().flat_map(|input| match input {
-        Input::Value(leaves) => leaves.as_mut_slice(),
-        Input::Region(_) => &mut [],
+        Input::Value(leaves) => Vec::from_iter(leaves.iter_mut().map(|(register, _)| register)),
+        Input::Region(_, register) => vec![register],
     });
-    let fixed = inputs
-        .map(|(register, _)| register)
-        .chain(program.constants.iter_mut().map(|(register, _)| register));
+    let fixed = inputs.chain(program.constants.iter_mut().map(|(register, _)| register));
     let (mut shared, mut count) = (vec![None::<Register>; lives.len()], 0);
     for register in fixed {
         *register = *shared[*register as usize].insert(count);

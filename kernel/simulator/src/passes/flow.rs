@@ -1,7 +1,7 @@
 //! What the flow of values says of each step, whatever the order of the steps.
 
 use super::allocate::Life;
-use crate::program::{Class, Effect, Op, Program, Question, Register, Step};
+use crate::program::{Class, Effect, Input, Op, Program, Question, Register, Step};
 use crate::{Leeway, Space, address};
 use std::collections::HashSet;
 use std::ops::Range;
@@ -195,13 +195,18 @@ impl<'a> Flow<'a> {
 
     /// A bit for each region, which those 64 apart share.
     fn written_regions(&self, program: &Program) -> u64 {
-        let region = |(register, word): &(Register, u64)| {
-            let index = address::region(*word).filter(|it| {
+        let region = |(register, word): (Register, u64)| {
+            let index = address::region(word).filter(|it| {
                 program.regions.get(*it).is_some_and(|it| it.space == Space::Global)
             })?;
-            Some((*register, 1 << (index % 64)))
+            Some((register, 1 << (index % 64)))
         };
-        let given: Vec<(Register, u64)> = program.constants.iter().filter_map(region).collect();
+        let parameters = program.inputs.iter().filter_map(|input| match input {
+            Input::Region(index, register) => Some((*register, address::of(*index))),
+            Input::Value(_) => None,
+        });
+        let given =
+            Vec::from_iter(program.constants.iter().copied().chain(parameters).filter_map(region));
         let unknown = |step: &Step| {
             if matches!(&step.op, Op::Load(it) if it.has_pointers) { u64::MAX } else { 0 }
         };

@@ -30,7 +30,6 @@ pub fn suits(compiler: &Compiler, program: &Program) -> bool {
     wanted
         && compiler.identity.contains(VERSION)
         && first_of_note.is_some_and(is_sycl)
-        && !program.is_checked()
         && program.compiler_options().all(harmless)
 }
 
@@ -94,7 +93,7 @@ fn command(step: &[String]) -> Command {
 fn precompile(compiler: &Compiler, passes: [&Step; 2], cell: &mut dyn Cell) -> io::Result<PathBuf> {
     let folder = cache::folder(&format!(
         "headers-{}",
-        cache::key([&compiler.identity, PRECOMPILED, BUILTINS])
+        cache::key([&compiler.identity, super::FLAGS, PRECOMPILED, BUILTINS])
     ))?;
     let (ready, interrupt) = (folder.join("ready"), cell.interrupt());
     if ready.exists() {

@@ -1,7 +1,8 @@
 //! The atomic that does what a racing statement was meant to do.
 
 use super::pair::Pair;
-use crate::findings::context::{Run, type_name};
+use crate::account::type_name;
+use crate::findings::context::Run;
 use crate::findings::reading::{Assignment, split, squeezed};
 use clbook_simulator::{Number, Space};
 

@@ -1,6 +1,7 @@
 //! A race, with the expression behind each of its accesses.
 
-use crate::findings::context::{Run, name};
+use crate::account::{name, writer_first};
+use crate::findings::context::Run;
 use clbook_report::Span;
 use clbook_simulator::{Fault, Finding, Kind, Race, Relation, Side, Space, Waiting};
 use clbook_source::{Access, Place, Use};
@@ -50,11 +51,7 @@ fn is_in_index(places: &[Place], indexed: &Use) -> bool {
 
 impl<'a> Pair<'a> {
     pub fn new(run: &Run<'a>, finding: &'a Finding, race: &'a Race) -> Self {
-        let mut sides = [&race.sides[1], &race.sides[0]];
-        sides.sort_by_key(|side| {
-            [Kind::Write, Kind::Atomic, Kind::Read].iter().position(|kind| *kind == side.kind)
-        });
-        let [writer, other] = sides.map(|side| {
+        let [writer, other] = writer_first(race).map(|side| {
             let (used, span) = run.access(&side.event.site, side.kind, &race.place.object);
             End { side, used, span }
         });

@@ -13,6 +13,12 @@ pub fn of(run: &Run, origin: &Place, variable: Option<&Variable>, used: Option<&
             of_local(run, origin, used, start.as_deref().unwrap_or("0"))
         );
     }
+    // Only a buffer from `clCreateBuffer` can lack values.
+    if origin.object.space == Space::Global {
+        return format!(
+            "a new buffer is not zeroed for you: before the launch, give `{name}` its values with `enqueue_write_buffer`, or `enqueue_fill_buffer` for one value throughout"
+        );
+    }
     let Some(variable) = variable else {
         return format!("give `{name}` a value where it is declared");
     };

@@ -62,6 +62,9 @@ pub fn synchronise(lowering: &mut Lowering, it: &Instruction) -> Result<Vec<Regi
 }
 
 pub fn core(lowering: &mut Lowering, it: &Instruction) -> Lowered {
+    if let Some(shuffled) = intel_shuffle(lowering, it)? {
+        return Ok(Some(shuffled));
+    }
     let name = format!("{:?}", it.op);
     if !name.starts_with("Group") || name.contains("Pipe") {
         return Ok(None);
@@ -92,6 +95,35 @@ pub fn core(lowering: &mut Lowering, it: &Instruction) -> Lowered {
         return Ok(Some(team.each(work, &value.registers, None)));
     }
     team.exchange(it)
+}
+
+/// Intel's own name no scope, and those that shift go on into a second value.
+fn intel_shuffle(lowering: &mut Lowering, it: &Instruction) -> Lowered {
+    let source = match it.op {
+        Op::SubgroupShuffleINTEL => lanewise!(|_me: u32, id: u32| id),
+        Op::SubgroupShuffleXorINTEL => lanewise!(|me: u32, by: u32| me ^ by),
+        Op::SubgroupShuffleDownINTEL => lanewise!(|me: u32, by: u32| me.wrapping_add(by)),
+        Op::SubgroupShuffleUpINTEL => lanewise!(|me: u32, by: u32| me.wrapping_sub(by)),
+        _ => return Ok(None),
+    };
+    let operands = lowering.operands(&it.words)?;
+    let mut team = Team { is_sub_group: true, is_uniform: false, lowering };
+    let (me, size) =
+        (team.ask(Question::SubGroupLocalId, 0), team.ask(Question::LargestSubGroup, 0));
+    let source = team.compute(source, &[me, operands[operands.len() - 1].first()?]);
+    let [first, second, _] = &operands[..] else {
+        return Ok(Some(team.each(Teamwork::Fetch, &operands[0].registers, Some(source))));
+    };
+    let (own, other) =
+        if it.op == Op::SubgroupShuffleUpINTEL { (second, first) } else { (first, second) };
+    let is_own = team.compute(lanewise!(|source: u32, size: u32| source < size), &[source, size]);
+    let source =
+        team.compute(lanewise!(|source: u32, size: u32| source & (size - 1)), &[source, size]);
+    let [own, other] =
+        [own, other].map(|it| team.each(Teamwork::Fetch, &it.registers, Some(source)));
+    let choose =
+        |(own, other)| team.lowering.code.compute(integers::select(), &[is_own, own, other]);
+    Ok(Some(std::iter::zip(own, other).map(choose).collect()))
 }
 
 struct Team<'a, 'm> {

@@ -92,7 +92,11 @@ impl Machine<'_> {
                     place: machine.memory.place(region, offset, size, false),
                     bytes: size,
                 },
-                None => Fault::BadPointer { kind, is_null: address::is_near_null(pointer) },
+                None => Fault::BadPointer {
+                    kind,
+                    is_null: address::is_near_null(pointer),
+                    source: machine.memory.atlas.source_of(pointer),
+                },
             });
             region.map_or(Ok(()), |region| self.record(region, offset, kind, size, lane))?;
         }
@@ -144,6 +148,13 @@ impl Machine<'_> {
                 index: registers.get(index, lane) as i64,
                 lanes: count,
             });
+        }
+    }
+
+    pub fn guard_stream(&mut self, is_whole: bool, lanes: &[Lane]) {
+        let (has_room, registers) = (self.step().ins[0], self.registers);
+        for &lane in lanes.iter().filter(|lane| registers.get(has_room, **lane) == 0) {
+            self.report(Key::Other(self.now), lane, |_| Fault::StreamFull { is_whole });
         }
     }
 

@@ -9,7 +9,7 @@ use super::signals::Signals;
 use crate::lanes::Lane;
 use crate::module::Result;
 use crate::program::{Op, Program};
-use crate::{Ending, Launch, SUB_GROUP};
+use crate::{Ending, Launch};
 use rspirv::spirv::MemorySemantics as Semantics;
 
 pub struct Clock {
@@ -22,6 +22,8 @@ pub struct Clock {
     /// For local and for global memory, the latest barrier that fenced it: the group's, and each sub-group's.
     fenced: [Time; 2],
     sub_fenced: [Vec<Time>; 2],
+    /// A sub-group has 2 to this power work-items.
+    shift: u32,
     /// The latest fence of global memory. The next barrier completes it, whatever its own flags.
     flushed: Time,
     pub(super) signals: Signals,
@@ -35,6 +37,7 @@ pub struct Order<'a> {
     earliest: Time,
     fenced: Time,
     sub_fenced: &'a [Time],
+    shift: u32,
 }
 
 /// Whether semantics fence local memory, and global memory or images.
@@ -51,8 +54,8 @@ impl Clock {
         // Which accesses are worth remembering depends on these even before the first is reached.
         let has_any =
             program.steps.iter().any(|it| matches!(it.op, Op::Barrier { is_sub_group: true }));
-        let sub_fenced =
-            [(); 2].map(|()| vec![0; usize::from(has_any) * crate::LARGEST_GROUP / SUB_GROUP]);
+        let sub_fenced = [(); 2]
+            .map(|()| vec![0; usize::from(has_any) * crate::LARGEST_GROUP / launch.sub_group()]);
         Clock {
             now: 0,
             began: 0,
@@ -60,6 +63,7 @@ impl Clock {
             barrier,
             fenced,
             sub_fenced,
+            shift: launch.sub_group().ilog2(),
             flushed: 0,
             signals: Signals::new(program, launch),
         }
@@ -94,7 +98,7 @@ impl Clock {
         for (times, _) in std::iter::zip(&mut self.sub_fenced, fences(semantics))
             .filter(|(_, is_fenced)| *is_fenced)
         {
-            lanes.iter().for_each(|lane| times[*lane as usize / SUB_GROUP] = self.now);
+            lanes.iter().for_each(|lane| times[*lane as usize >> self.shift] = self.now);
         }
         Ok(())
     }
@@ -128,6 +132,7 @@ impl Clock {
             earliest: if is_global { 1 } else { fenced },
             fenced,
             sub_fenced: &self.sub_fenced[usize::from(is_global)],
+            shift: self.shift,
         }
     }
 }
@@ -141,8 +146,8 @@ impl Order<'_> {
             return time >= self.earliest && time < self.began;
         }
         let is_past = || {
-            let sub_group = lane as usize / SUB_GROUP;
-            old.lane() as usize / SUB_GROUP == sub_group
+            let sub_group = lane as usize >> self.shift;
+            old.lane() as usize >> self.shift == sub_group
                 && self.sub_fenced.get(sub_group).is_some_and(|fenced| time < *fenced)
         };
         old.lane() != lane
@@ -155,7 +160,7 @@ impl Order<'_> {
     pub fn covers_all(&self, [a, b]: [Stamp; 2], lane: Lane) -> bool {
         !self.sub_fenced.is_empty()
             && b.time() >= self.fenced
-            && a.lane() as usize / SUB_GROUP != b.lane() as usize / SUB_GROUP
+            && a.lane() as usize >> self.shift != b.lane() as usize >> self.shift
             && b.lane() != lane
     }
 }

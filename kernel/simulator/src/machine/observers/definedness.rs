@@ -98,6 +98,35 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Marks the words of a launch's memory that have just been fetched, and were never given a value.
+    #[inline]
+    pub fn unset_fetched(&mut self, region: usize) -> Result<()> {
+        while let Some(bytes) = self.memory.fetched.pop() {
+            let (home, Some(pattern)) = (self.memory.homes[region], self.launch.unset) else {
+                continue;
+            };
+            let words = self.memory.stores[home].bytes[bytes.clone()].as_chunks().0.iter();
+            let places =
+                bytes.step_by(4).zip(words).filter(|(_, it)| **it == pattern.to_le_bytes());
+            let places = Vec::from_iter(places.map(|(at, _)| at));
+            if places.is_empty() {
+                continue;
+            }
+            let first = self.unset_mark(region)?;
+            self.memory.take_room(4 * places.len() * size_of::<Mark>())?;
+            self.steps += 8 * places.len() as u64;
+            let store = &mut self.memory.stores[home];
+            if store.marks.is_empty() {
+                store.marks = vec![0; store.bytes.len()];
+            }
+            places
+                .into_iter()
+                .flat_map(|at| at..at + 4)
+                .for_each(|at| store.marks[at] = first + at as Mark);
+        }
+        Ok(())
+    }
+
     /// The step's pointer leads to a variable that has just been declared.
     pub fn forget(&mut self, variable: usize, lanes: &[Lane]) -> Result<()> {
         let (pointer, size) = (self.step().ins[0], self.memory.regions[variable].size);
@@ -179,9 +208,13 @@ impl Machine<'_> {
 
     /// Bytes that were copied to global memory as they lay.
     pub fn use_copied(&mut self, marks: &[Mark], lane: Lane) {
+        let is_partly_set = marks.contains(&0);
         let is_spare = |mark: Mark| {
             let (region, offset, _) = self.observers.origins.of(mark);
-            self.memory.regions[region].shape.part(offset, 1, false).is_spare
+            let region = &self.memory.regions[region];
+            // Which part of a host's struct is padding is not always known.
+            region.space == Space::Global && is_partly_set
+                || region.shape.part(offset, 1, false).is_spare
         };
         let unsound = marks.iter().filter(|mark| **mark > SPOILT);
         let first = unsound.clone().copied().find(|mark| *mark >= READ || !is_spare(*mark));

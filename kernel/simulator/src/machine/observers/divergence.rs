@@ -7,7 +7,7 @@ use crate::lanes::Lane;
 use crate::machine::Machine;
 use crate::module::Result;
 use crate::program::Op;
-use crate::{Divergence, Ending, Fault, SUB_GROUP, Site};
+use crate::{Divergence, Ending, Fault, Site};
 use std::collections::BTreeMap;
 
 impl Machine<'_> {
@@ -30,8 +30,9 @@ impl Machine<'_> {
     }
 
     pub fn check_sub_groups(&mut self, lanes: &[Lane], is_barrier: bool) -> Result<()> {
-        for team in lanes.chunk_by(|a, b| *a as usize / SUB_GROUP == *b as usize / SUB_GROUP) {
-            let all = self.group.sub_group_size(team[0] as usize / SUB_GROUP);
+        let size = self.grid.sub_group;
+        for team in lanes.chunk_by(|a, b| *a as usize / size == *b as usize / size) {
+            let all = self.group.sub_group_size(&self.grid, team[0] as usize / size);
             if team.len() < all {
                 return self.diverge(Divergence {
                     is_sub_group: true,

@@ -9,7 +9,9 @@ use crate::lanes::Lane;
 use crate::machine::Machine;
 use crate::module::Result;
 use crate::program::{Effect, Op, Program};
-use crate::{Fault, Finding, Kind, Race, Relation, Round, Side, Space};
+use crate::{Fault, Finding, Footprint, Kind, MOST_STRETCHES, Race, Relation, Round, Side, Space};
+
+use std::ops::Range;
 
 const PAGE_CELLS: usize = 256;
 const KINDS: [Kind; 3] = [Kind::Read, Kind::Write, Kind::Atomic];
@@ -55,6 +57,23 @@ impl Races {
 impl Shadow {
     fn page_count(&self) -> usize {
         self.size.div_ceil(PAGE_CELLS << self.shift)
+    }
+
+    fn stretches(&self, kind: usize) -> Vec<Range<usize>> {
+        let pages =
+            self.planes[kind].iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)));
+        let cells = pages.flat_map(|(at, page)| (at * PAGE_CELLS..).zip(page.iter()));
+        let mut all = Vec::<Range<usize>>::new();
+        for (cell, _) in cells.filter(|(_, stamps)| stamps[0].time() > 0) {
+            let (bytes, is_full) =
+                (cell << self.shift..(cell + 1) << self.shift, all.len() == MOST_STRETCHES);
+            match all.last_mut() {
+                Some(last) if last.end == bytes.start => last.end = bytes.end,
+                _ if is_full => break,
+                _ => all.push(bytes),
+            }
+        }
+        all
     }
 
     /// Halves the cells.
@@ -254,6 +273,24 @@ impl Machine<'_> {
         corrects
             && matches!(steps[read].op, Op::Load(_) | Op::Move)
             && (read < atomic || self.program.loop_around(read, atomic).is_some())
+    }
+
+    /// The search for races has seen every access to a mapped memory.
+    pub fn footprints(&self) -> Vec<Footprint> {
+        let shadows = &self.observers.races.shadows;
+        let touched = self
+            .launch
+            .mappings
+            .iter()
+            .filter_map(|it| Some((it.memory, shadows.get(it.memory)?.as_ref()?)));
+        let all = touched.flat_map(|(memory, shadow)| {
+            (0..).zip(KINDS).map(move |(plane, kind)| Footprint {
+                memory,
+                kind,
+                stretches: shadow.stretches(plane),
+            })
+        });
+        all.filter(|it| !it.stretches.is_empty()).collect()
     }
 
     /// What is known only once the run is over.
