@@ -2,7 +2,7 @@
 
 import pytest
 
-SETUP = r'''use opencl3::{command_queue::CommandQueue, context::Context, program::Program};
+SETUP = r"""use opencl3::{command_queue::CommandQueue, context::Context, program::Program};
 use opencl3::{device::*, kernel::*, memory::*, types::CL_BLOCKING};
 use std::ptr::null_mut;
 let source = "
@@ -21,7 +21,7 @@ let context = Context::from_device(&device)?;
 let queue = CommandQueue::create_default(&context, 0)?;
 let program = Program::create_and_build_from_source(&context, source, "-D N=5")?;
 let add = Kernel::create(&program, "add")?;
-let flip = Kernel::create(&program, "flip")?;'''
+let flip = Kernel::create(&program, "flip")?;"""
 FILL = "queue.enqueue_fill_buffer(&mut buffer, &[1], 0, 16, &[])?;"
 
 

@@ -8,7 +8,9 @@ pytestmark = pytest.mark.sycl
 def program(body, options=""):
     """`body` starts on line 5."""
     head = f"%%sycl {options}\n#include <sycl/sycl.hpp>\n#include <iostream>\n"
-    return f"{head}int main() {{ sycl::queue q; int *v = sycl::malloc_shared<int>(64, q);\n{body}\n}}"
+    return (
+        f"{head}int main() {{ sycl::queue q; int *v = sycl::malloc_shared<int>(64, q);\n{body}\n}}"
+    )
 
 
 STRAY = "q.parallel_for(65, [=](sycl::id<1> i) { v[i] = 7; }).wait(); std::cout << v[0];"
@@ -41,7 +43,7 @@ h.parallel_for(sycl::nd_range<1>(8, 4), [=](sycl::nd_item<1> it) { int me = it.g
 %trace
 q.single_task([=] { v[0] += 1; }).wait(); std::cout << v[0] << v[4];""")
     )
-    first, second = (it["text/plain"] for it in cell.displays if "<svg" in it.get("text/html", ""))
+    first, second = (it["text/plain"] for it in cell.displays if "trace of" in it["text/plain"])
     assert (cell.stdout, cell.diagnostics) == ("47", [])
     assert first.startswith("trace of the kernel on line 6: global=8 local=4")
     assert "only work-group 1 of 2" in first
@@ -68,7 +70,8 @@ q.parallel_for(4096, [=](sycl::id<1> i) { float x = i[0];
 
 
 def test_a_long_loop_of_launches_is_checked_at_its_start(kernel):
-    body = "*v = 0; for (int k = 0; k < 5000; k++) q.single_task([=] { ++*v; }).wait(); std::cout << *v;"
+    body = """*v = 0; for (int k = 0; k < 5000; k++) q.single_task([=] { ++*v; }).wait();
+std::cout << *v;"""
     cell = kernel.ok(program(body))
     assert cell.stdout == "5000"
     assert [it.message for it in cell.diagnostics] == [
@@ -107,7 +110,7 @@ def test_a_simulator_that_dies_costs_only_the_check(new_kernel):
 def test_an_idle_program_is_told_of_its_host_accessor(kernel):
     code = program("""sycl::buffer<int> b(4);
 sycl::host_accessor held(b); held[0] = 1;
-q.submit([&](sycl::handler &h) { sycl::accessor a(b, h); h.single_task([=] { a[0] += 1; }); }).wait();
+q.submit([&](sycl::handler &h) { sycl::accessor a(b, h); h.single_task([=] { a[0]++; }); }).wait();
 std::cout << sycl::host_accessor(b)[0];""")
     request = kernel.submit(code, stop_on_error=False)
     says(kernel, request, "idle. The usual cause is a `host_accessor`")
@@ -119,7 +122,9 @@ std::cout << sycl::host_accessor(b)[0];""")
 
 
 def test_a_busy_program_is_only_said_to_be_running(kernel):
-    code = program("sycl::buffer<int> b(1); sycl::host_accessor a(b); for (volatile int i = 0;;) i = 1;")
+    code = program(
+        "sycl::buffer<int> b(1); sycl::host_accessor a(b); for (volatile int i = 0;;) i = 1;"
+    )
     request = kernel.submit(code, stop_on_error=False)
     says(kernel, request, "The program is still running. ")
     kernel.manager.interrupt_kernel()
@@ -127,7 +132,7 @@ def test_a_busy_program_is_only_said_to_be_running(kernel):
 
 
 def test_a_kernel_may_wait_for_the_host(kernel):
-    flag = "sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::system>(*v)"
+    flag = "sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::system>{*v}"
     cell = kernel.ok(
         program(f"""*v = 0; auto done = q.single_task([=] {{ while ({flag} == 0) {{}} v[1] = 5; }});
 {flag} = 1; done.wait(); std::cout << v[1];""")

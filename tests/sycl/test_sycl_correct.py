@@ -1,4 +1,4 @@
-"""Correct SYCL programs. Each `.out` is what its program printed when it was built and run plainly."""
+"""Correct SYCL programs. Each `.out` is what its program printed, built and run plainly."""
 
 from pathlib import Path
 

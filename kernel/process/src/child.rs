@@ -110,6 +110,11 @@ impl Child {
         crate::tree::ticks_below(Pid::from_child(&self.process))
     }
 
+    /// Whether the child's own child waits by spinning in a library whose path holds this text.
+    pub fn child_spins_in(&self, library: &str) -> bool {
+        crate::tree::spins_below(Pid::from_child(&self.process), library)
+    }
+
     fn kill(&mut self) {
         if self.exit.is_none() {
             // The group is killed before its leader is reaped, so its number cannot have been reused.

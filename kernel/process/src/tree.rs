@@ -1,6 +1,8 @@
 //! The processes below a process, as /proc lists them.
 
 use rustix::process::{Pid, Signal, kill_process};
+use std::path::PathBuf;
+use std::time::Duration;
 
 struct Process {
     pid: Pid,
@@ -45,4 +47,34 @@ pub fn kill_below(root: Pid, chosen: impl Fn(&str) -> bool) {
 
 pub fn ticks_below(root: Pid) -> u64 {
     below(root, |_| true).iter().map(|it| it.ticks).sum()
+}
+
+/// Whether the threads that run below `root` all go round one small loop in a library, which is a
+/// way to wait. /proc tells where a thread is only while it is stopped, so each is, for a moment.
+pub fn spins_below(root: Pid, library: &str) -> bool {
+    const MOMENT: Duration = Duration::from_millis(5);
+    const SMALL: u64 = 64;
+    let Some(pid) = below(root, |_| true).first().map(|it| it.pid) else { return false };
+    let folder = PathBuf::from(format!("/proc/{pid}"));
+    let hex = |text: &str| u64::from_str_radix(text.trim().trim_start_matches("0x"), 16).ok();
+    let maps = std::fs::read_to_string(folder.join("maps")).unwrap_or_default();
+    let code = Vec::from_iter(maps.lines().filter(|it| it.contains(library)).filter_map(|line| {
+        let (start, end) = line.split(' ').next()?.split_once('-')?;
+        Some(hex(start)?..hex(end)?)
+    }));
+    let mut places = Vec::new();
+    for _ in 0..4 {
+        let _ = kill_process(pid, Signal::STOP);
+        std::thread::sleep(MOMENT);
+        let threads = std::fs::read_dir(folder.join("task")).into_iter().flatten().flatten();
+        places.extend(threads.filter_map(|thread| {
+            let state = std::fs::read_to_string(thread.path().join("syscall")).ok()?;
+            hex(state.strip_prefix("-1 ")?.split_once(' ')?.1)
+        }));
+        let _ = kill_process(pid, Signal::CONT);
+        std::thread::sleep(MOMENT);
+    }
+    places.len() >= 3
+        && places.iter().all(|it| it.abs_diff(places[0]) < SMALL)
+        && code.iter().any(|it| it.contains(&places[0]))
 }

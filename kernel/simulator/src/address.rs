@@ -25,10 +25,6 @@ pub fn is_wild(offset: i64) -> bool {
     offset.unsigned_abs() >= HALF / 2
 }
 
-pub fn is_near_null(pointer: u64) -> bool {
-    (pointer as i64).unsigned_abs() < 1 << 32
-}
-
 #[inline]
 pub fn advanced(pointer: u64, index: i64, stride: i64) -> u64 {
     let (before, most) = (offset(pointer), HALF as i64 - 4096);

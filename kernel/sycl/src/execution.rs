@@ -93,10 +93,7 @@ fn follow(
             child.drain(&mut |stream, bytes| print(cell, stream, bytes));
             watching.hear(report, caller, cell);
         }
-        watching
-            .progress
-            .look(|| Some(child.ticks_of_children()))
-            .inspect(|line| cell.status(Some(line)));
+        watching.progress.look(Some(&child)).inspect(|line| cell.status(Some(line)));
     }
     Ok(None)
 }

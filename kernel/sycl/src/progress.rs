@@ -1,6 +1,7 @@
 //! Saying that a program is still running, and whether it is doing anything.
 
 use clbook_diagnosis::sycl::Text;
+use clbook_process::Child;
 use clbook_report::{Diagnostic, Span};
 use std::time::{Duration, Instant};
 
@@ -31,15 +32,19 @@ impl Progress {
         Progress { due: Instant::now() + LONG - PAUSE, ticks: None, is_idle: false, accessor }
     }
 
-    /// A new line for the cell's status, when one is due. `ticks` is `None` while the checker works.
-    pub fn look(&mut self, ticks: impl FnOnce() -> Option<u64>) -> Option<String> {
+    /// A new line for the cell's status, when one is due. `program` is `None` while the checker works.
+    pub fn look(&mut self, program: Option<&Child>) -> Option<String> {
         if Instant::now() < self.due {
             return None;
         }
-        let now = ticks();
+        let now = program.map(Child::ticks_of_children);
         let before = self.ticks.replace(now.unwrap_or(0));
         self.due = Instant::now() + PAUSE;
-        self.is_idle = now.zip(before).is_some_and(|(now, before)| now <= before + 1);
+        // DPC++ waits for a `host_accessor` by spinning.
+        let spins = || {
+            self.accessor.is_some() && program.is_some_and(|it| it.child_spins_in("/libsycl.so"))
+        };
+        self.is_idle = now.zip(before).is_some_and(|(now, before)| now <= before + 1 || spins());
         before.map(|_| match (now, self.is_idle) {
             (None, _) => format!("The program is still being checked. {STOP}"),
             (_, true) if self.accessor.is_some() => {

@@ -141,7 +141,7 @@ impl<'a> Watching<'a> {
         self.observe(seen, cell);
         let (progress, interrupt) = (&mut self.progress, cell.interrupt());
         let watch = &mut || {
-            progress.look(|| None).inspect(|line| cell.status(Some(line)));
+            progress.look(None).inspect(|line| cell.status(Some(line)));
             !interrupt.is_raised()
         };
         let mut check = self.checker.check_seen(seen, wish, None, watch);

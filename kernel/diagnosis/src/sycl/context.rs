@@ -44,8 +44,14 @@ impl Scene<'_> {
             .filter(|it| text.is_name(name) && !it.contains("alloc") && *it != "sycl")
     }
 
-    pub(super) fn queue(&self, at: usize) -> &str {
-        self.text.variable_of(&["queue"], at).map_or("q", |it| self.text.word(it))
+    /// The queue that a command went to, or else the one that was declared last before it.
+    pub(super) fn queue(&self, calls: &Calls) -> &str {
+        const COMMANDS: [&str; 7] =
+            ["submit", "parallel_for", "single_task", "memcpy", "memset", "copy", "fill"];
+        let (text, at) = (&self.text, self.place(calls).unwrap_or_default());
+        let is_command = COMMANDS.contains(&text.word(at)) && text.before(at) == ".";
+        let receiver = at.checked_sub(2).filter(|it| is_command && text.is_name(*it));
+        receiver.or_else(|| text.variable_of(&["queue"], at)).map_or("q", |it| text.word(it))
     }
 }
 

@@ -6,11 +6,13 @@ use clbook_report::{Code, Diagnostic, Span, words};
 
 /// `None` for what no line of the cell did, such as the runtime's own bookkeeping.
 pub fn slip(scene: &Scene, Slip { fault, access, allocation }: &Slip) -> Option<Diagnostic> {
-    let (at, span) = (scene.place(&access.calls)?, span(scene, access)?);
+    let span = span(scene, access)?;
     let name = allocation.as_ref().and_then(|it| scene.name_of(it));
     let memory = name.map_or("memory".to_owned(), |it| format!("`{it}`"));
-    let (does, queue) =
-        (format!("{} {} {memory}", actor(access.actor, "this"), verb(access)), scene.queue(at));
+    let (does, queue) = (
+        format!("{} {} {memory}", actor(access.actor, "this"), verb(access)),
+        scene.queue(&access.calls),
+    );
     let made = allocation.as_ref().and_then(|it| scene.call(&it.made));
     Some(match fault {
         Fault::DeviceMemory => Diagnostic::error(Code::DevicePointer, format!("{does}, which is the device's own memory"))
@@ -37,19 +39,13 @@ pub fn slip(scene: &Scene, Slip { fault, access, allocation }: &Slip) -> Option<
                 .also(made, "allocated here")
                 .help("see that the two sizes agree: `memcpy`, `memset` and a `malloc_…` with no type count bytes; `copy`, `fill` and `malloc_…<T>` count elements")
         }
-        Fault::Unordered(earlier) => unordered(scene, does, access, earlier, queue)?,
+        Fault::Unordered(earlier) => unordered(scene, does, access, earlier)?,
     }
     .at(span))
 }
 
-fn unordered(
-    scene: &Scene,
-    does: String,
-    access: &Access,
-    earlier: &Access,
-    queue: &str,
-) -> Option<Diagnostic> {
-    let there = span(scene, earlier)?;
+fn unordered(scene: &Scene, does: String, access: &Access, earlier: &Access) -> Option<Diagnostic> {
+    let (there, queue) = (span(scene, earlier)?, scene.queue(&earlier.calls));
     let (line, other) = (there.line(), actor(earlier.actor, "the"));
     let is_loop = access.calls == earlier.calls;
     let which = if is_loop { "of an earlier round".to_owned() } else { format!("on line {line}") };

@@ -9,7 +9,7 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Option<Diagnostic> {
         Fault::StreamFull { is_whole } => Some((it, is_whole)),
         _ => None,
     });
-    let (text, (finding, is_whole)) = (run.text(), full.min_by_key(|(_, is_whole)| *is_whole)?);
+    let (text, (finding, is_whole)) = (run.text(), full.max_by_key(|(_, is_whole)| *is_whole)?);
     let at = run.place(&finding.event.site);
     // A stream is emptied where the kernel ends, which no line of the kernel stands for.
     let end = if finding.event.site.0.is_empty() { text.until(at, &[";"]) } else { at };

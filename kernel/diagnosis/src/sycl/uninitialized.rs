@@ -14,7 +14,10 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
         _ => None,
     });
     let explain_all = |cause: Vec<(&Finding, &Place, &Site)>| {
-        let diagnostic = explain(run, cause[0].0, cause[0].1, cause[0].2);
+        // The first read in the text is the one that shows what the value was meant for.
+        let &(finding, origin, read) =
+            cause.iter().min_by_key(|it| run.place(it.2)).unwrap_or(&cause[0]);
+        let diagnostic = explain(run, finding, origin, read);
         run.counted(diagnostic, &Vec::from_iter(cause.iter().map(|it| it.0)), "did so")
     };
     grouped(unset).into_iter().map(explain_all).collect()
@@ -41,7 +44,7 @@ fn explain(run: &Run, finding: &Finding, origin: &Place, read: &Site) -> Diagnos
         ),
         (_, Some(it)) => {
             let (queue, count) =
-                (run.scene.queue(run.place(read)), object.bytes / object.element_bytes.max(1));
+                (run.scene.queue(&run.launch.calls), object.bytes / object.element_bytes.max(1));
             let way = if it.usm == Usm::Device {
                 format!("with `{queue}.memcpy`")
             } else {

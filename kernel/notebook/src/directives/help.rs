@@ -23,7 +23,7 @@ const CELLS: &str = "A cell's first line decides what it is.
 |---|---|
 | `%%opencl [build options]` | an OpenCL C program, with directives among or after its lines |
 | `%%opencl --header NAME.h` | a header that later cells `#include \"NAME.h\"` |
-| `%%sycl [--check] [compiler options]` | a whole SYCL C++ program, compiled and run |
+| `%%sycl [check=on] [compiler options]` | a whole SYCL C++ program, compiled and run |
 | a directive | directives alone |
 | anything else | Rust, in which `cl::buffer`, `cl::get` and `cl::launch` reach the same kernels and buffers |
 

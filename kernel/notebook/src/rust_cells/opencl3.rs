@@ -28,8 +28,8 @@ pub struct Launches<'a> {
     /// The layer cannot tell which line launched, so this is the first that may have.
     at: Span,
     count: usize,
-    /// Why the driver may refuse the latest.
-    objection: Option<Diagnostic>,
+    /// Why the driver may refuse the latest, and how much had been found before it.
+    objection: Option<(Diagnostic, usize)>,
     pub found: Vec<Diagnostic>,
 }
 
@@ -66,7 +66,13 @@ impl<'a> Launches<'a> {
             }
             Report::Unchecked { what, .. } => lacking(what),
             // The cell gets the driver's error, and may well expect it.
-            Report::Refused => return objection.into_iter().for_each(|it| self.add(it)),
+            Report::Refused => {
+                if let Some((objection, before)) = objection {
+                    self.found.truncate(before);
+                    self.add(objection);
+                }
+                return;
+            }
             Report::Present | Report::Slip(_) => return,
         };
         if !running.interrupt.is_raised()
@@ -123,7 +129,7 @@ impl<'a> Launches<'a> {
         let text = KernelText::new(&program.subject, &kernel.name);
         if let Err(mut objection) = work_size::check(&launch, &kernel, &device, &text, None) {
             objection.severity = Severity::Note;
-            self.objection = Some(objection);
+            self.objection = Some((objection, self.found.len()));
             return lacking("work sizes that a driver should refuse".to_owned());
         }
         let (origin, local) = (

@@ -1,6 +1,5 @@
 //! A region for each variable and parameter, with what the source calls it.
 
-use super::variables::Variables;
 use super::{Lowering, Value};
 use crate::module::{CONSTANT_ROOM, Declaration, Id, Instruction, Result, Type, unsupported};
 use crate::program::{Input, Op, Region, Register};
@@ -33,8 +32,8 @@ impl Lowering<'_> {
     pub(super) fn declare_parameters(&mut self, name: &str, kernel: Id) -> Result<Vec<Value>> {
         let (module, mut values) = (self.module, Vec::new());
         let declarations = module.parameter_declarations(name);
-        let own = Variables::of(module, module.function(kernel)?)?;
-        let closure = own.named(CLOSURE).map(|it| module.shape(it.ty, &mut self.shapes));
+        let closure =
+            module.local_declaration(name, CLOSURE).map(|it| module.shape(it.ty, &mut self.shapes));
         for (position, it) in module.function(kernel)?.parameters.iter().enumerate() {
             let mut declaration = declarations.get(&position).cloned().unwrap_or_default();
             let (space, ty) = match module.ty(it.ty)? {
@@ -58,6 +57,7 @@ impl Lowering<'_> {
             let index = self.new_region(it.id, ty, Some(&declaration))?;
             let region = &mut self.code.program.regions[index];
             (region.space, region.role) = (space, Role::Parameter { position, memory: None });
+
             if let Some(captured) = closure
                 .as_ref()
                 .filter(|_| module.is_by_value(it.id))

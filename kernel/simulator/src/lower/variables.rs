@@ -79,10 +79,6 @@ impl Variables {
         self.declarations.get(&id).cloned()
     }
 
-    pub fn named(&self, name: &str) -> Option<&Declaration> {
-        self.declarations.values().find(|it| it.name == name)
-    }
-
     pub fn in_registers(&self, pointer: Id) -> Option<Vec<Register>> {
         self.registers.get(self.plain.get(&pointer)?).cloned()
     }

@@ -104,9 +104,16 @@ impl Atlas {
         }
     }
 
+    /// A host's program may be loaded at 4 MiB, with its heap just above.
+    pub fn is_near_null(&self, pointer: u64) -> bool {
+        let has_host = !(self.mappings.is_empty() && self.passed.is_empty());
+        (pointer as i64).unsigned_abs() < if has_host { 4 << 20 } else { 1 << 32 }
+    }
+
     /// The name of the argument that a pointer into no memory was most likely made from.
     pub fn source_of(&self, pointer: u64) -> Option<String> {
-        let strays = self.passed.iter().filter(|it| self.find(it.address).is_none());
+        let strays =
+            self.passed.iter().filter(|it| it.address != 0 && self.find(it.address).is_none());
         let nearest =
             strays.min_by_key(|it| (it.address > pointer, it.address.abs_diff(pointer)))?;
         (nearest.address.abs_diff(pointer) < REACH).then(|| nearest.name.clone())

@@ -86,6 +86,24 @@ impl Module {
         self.described.iter().filter_map(entry).collect()
     }
 
+    /// A variable in any block of a function.
+    pub(crate) fn local_declaration(&self, function: &str, name: &str) -> Option<Declaration> {
+        let outer = |it: &(Debug, &[u32])| match it {
+            (Debug::DebugLexicalBlock, [_, _, _, parent, ..]) => self.debug(*parent),
+            (Debug::DebugLexicalBlockDiscriminator, [_, _, parent, ..]) => self.debug(*parent),
+            _ => None,
+        };
+        self.described.iter().find_map(|&id| {
+            let (Debug::DebugLocalVariable, [its, _, _, _, _, scope, ..]) = self.debug(id)? else {
+                return None;
+            };
+            let scope = self.debug(*scope).filter(|_| self.text(*its) == name);
+            let (_, owner) = std::iter::successors(scope, outer).take(DEEPEST).last()?;
+            self.declaration(id)
+                .filter(|_| owner.first().is_some_and(|it| self.text(*it) == function))
+        })
+    }
+
     /// An operand that is a literal in one set of debug instructions, and a constant in the other.
     pub(super) fn small(&self, operand: u32) -> u32 {
         if self.has_indirect_numbers { self.integer(operand).unwrap_or(0) as u32 } else { operand }

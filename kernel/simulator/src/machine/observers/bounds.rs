@@ -94,7 +94,7 @@ impl Machine<'_> {
                 },
                 None => Fault::BadPointer {
                     kind,
-                    is_null: address::is_near_null(pointer),
+                    is_null: machine.memory.atlas.is_near_null(pointer),
                     source: machine.memory.atlas.source_of(pointer),
                 },
             });
