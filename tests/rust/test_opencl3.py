@@ -16,7 +16,7 @@ let source = "
         if (i > 99) printf(\"never\\n\");
         a[i] = t[3 - i];
     }";
-let device = Device::new(get_all_devices(CL_DEVICE_TYPE_ALL)?[0]);
+let device = Device::new(get_all_devices(CL_DEVICE_TYPE_CPU)?[0]);
 let context = Context::from_device(&device)?;
 let queue = CommandQueue::create_default(&context, 0)?;
 let program = Program::create_and_build_from_source(&context, source, "-D N=5")?;
@@ -79,3 +79,18 @@ let k = Kernel::create(&built, "k")?;"""
     cell = kernel.run(launch("&k).set_arg(&buffer).set_global_work_size(1)", fill=build))
     assert cell.diagnostic("out-of-bounds").line == 2
     assert "the program's text" in cell.traceback
+
+
+def test_a_host_address_is_warned_of_and_the_launch_still_runs(kernel):
+    build = """let text = "typedef struct { global int *p; } Ref;
+kernel void k(global int *a, global Ref *r) { a[0] = r->p[1]; }";
+let k = Kernel::create(&Program::create_and_build_from_source(&context, text, "")?, "k")?;
+let values = vec![7i32, 8];
+let mut address = values.as_ptr() as u64;
+let held = Buffer::<u64>::create(&context, CL_MEM_COPY_HOST_PTR, 1, (&raw mut address).cast())?;"""
+    call = "&k).set_arg(&buffer).set_arg(&held).set_global_work_size(1)"
+    cell = kernel.ok(launch(call, fill=FILL + build))
+    assert [(it.severity, it.code, it.line) for it in cell.diagnostics] == [
+        ("warning", "host-pointer", 3)
+    ]
+    assert cell.stdout == "[8, 1, 1, 1]\n"

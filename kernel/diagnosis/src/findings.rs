@@ -11,6 +11,7 @@ mod reading;
 mod uninitialized;
 mod waiting;
 
+pub use bounds::host_address;
 pub use context::{Region, Run};
 
 use clbook_report::Diagnostic;

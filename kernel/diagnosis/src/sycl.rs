@@ -2,6 +2,7 @@
 
 mod bounds;
 mod context;
+mod copies;
 mod host;
 mod numbers;
 mod own;
@@ -14,6 +15,7 @@ mod teamwork;
 mod uninitialized;
 
 pub use context::{Run, Scene};
+pub use copies::unawaited_copy;
 pub use host::slip;
 pub use own::{FILE, keep_own};
 pub use reading::Text;

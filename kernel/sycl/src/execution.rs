@@ -5,7 +5,7 @@ use crate::lines::Lines;
 use crate::watching::Watching;
 use crate::{CELL_FILE, Cell, Program, diagnosis, interrupted};
 use clbook_checker::Checker;
-use clbook_diagnosis::sycl::{Scene, Text, refused_size};
+use clbook_diagnosis::sycl::{Scene, Text, refused_size, unawaited_copy};
 use clbook_process::{Child, describe_exit, supervisor};
 use clbook_report::{Code, Diagnostic, Result, Stream, words};
 use clbook_watcher::{Listener, Watcher, wire};
@@ -53,7 +53,14 @@ pub fn run(
         .zip(exception(&stderr))
         .and_then(|(launch, what)| refused_size(&scene, launch, &what));
     let stopped = watching.progress.explain(interrupted("the program"));
-    let found = watching.conclude(is_interrupted);
+    let mut found = watching.conclude(is_interrupted);
+    if let Some(copy) = unawaited_copy(&scene.text).filter(|_| program.wish() != Some(false)) {
+        // The layer may have met the same copy: at this use, or later, as the memory is freed.
+        found.retain(|it| it.is_error() || it.related != copy.related);
+        if !found.iter().any(|it| it.is_error() && it.line() == copy.line()) {
+            found.push(copy);
+        }
+    }
     let is_explained = found.iter().any(Diagnostic::is_error);
     found.into_iter().for_each(|it| cell.report(it));
     match status {

@@ -22,6 +22,17 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
     found
 }
 
+/// For a launch that a host program makes itself. It is only a warning, since a device that shares all
+/// of the host's memory allows it.
+pub fn host_address(run: &Run, finding: &Finding) -> Option<Diagnostic> {
+    let Fault::BadPointer { kind, is_null: false, .. } = finding.fault else { return None };
+    let message = format!("the kernel {} through a pointer into the host's memory", did(kind));
+    Some(Diagnostic::warning(Code::HostPointer, message)
+        .at(run.span(&finding.event.site))
+        .because("a CPU device shares the host's memory and so gets the right value by luck; a GPU does not")
+        .help("put the values themselves in the struct, or pass them as a buffer of their own"))
+}
+
 fn explain(run: &Run, cause: &[Stray]) -> Diagnostic {
     let locate = |it: &Stray| run.access(&it.finding.event.site, it.kind, it.object);
     let (first, (used, span)) = (&cause[0], locate(&cause[0]));

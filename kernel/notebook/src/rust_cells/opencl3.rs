@@ -152,7 +152,12 @@ impl<'a> Launches<'a> {
                 integers: &integers,
                 is_whole: execution.ending == Ending::Complete,
             };
-            findings::diagnose(&run, &execution.findings).into_iter().for_each(|it| self.add(it));
+            match execution.findings.iter().find_map(|it| findings::host_address(&run, it)) {
+                Some(warning) => self.add(warning),
+                None => findings::diagnose(&run, &execution.findings)
+                    .into_iter()
+                    .for_each(|it| self.add(it)),
+            }
         }
         Ok(execution)
     }
