@@ -60,8 +60,7 @@ fn serve_all(link: &UnixStream, mut modules: Modules) -> io::Result<()> {
             continue;
         }
         modules.front_end.get_ready(None);
-        // SAFETY: it only hands free pages back. A large run leaves many, which an idle notebook would keep.
-        unsafe { libc::malloc_trim(0) };
+        clbook_process::give_back_memory();
     }
 }
 

@@ -21,9 +21,12 @@ use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, ClError};
 use optimisations::Optimisations;
 use programs::Programs;
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 /// The argument that makes the `clbook` program call [`main`].
 pub const SUBCOMMAND: &str = "worker";
+
+const IDLE: Duration = Duration::from_millis(500);
 
 type Result<T> = std::result::Result<T, ClFailure>;
 
@@ -83,6 +86,9 @@ pub fn main() -> std::io::Result<()> {
             }
         };
         reply_with(&link, &reply.unwrap_or_else(Reply::Refused))?;
+        if clbook_process::stays_quiet(&link, IDLE) {
+            clbook_process::give_back_memory();
+        }
     }
 }
 

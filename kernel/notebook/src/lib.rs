@@ -117,6 +117,7 @@ impl Language for Notebook {
         if let Err(error) = self.run(&Source::new(format!("cell [{count}]"), code), &mut running) {
             running.report(folders::suspect(error));
         }
+        clbook_process::give_back_memory();
         running.finish()
     }
 

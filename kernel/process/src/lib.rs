@@ -39,6 +39,12 @@ pub fn stays_quiet(link: &UnixStream, time: std::time::Duration) -> bool {
     poll(&mut [PollFd::new(link, PollFlags::IN)], time.try_into().ok().as_ref()) == Ok(0)
 }
 
+/// A build, a large run or a picture leaves many free pages, which an idle notebook would keep.
+pub fn give_back_memory() {
+    // SAFETY: it touches no memory that is in use.
+    unsafe { libc::malloc_trim(0) };
+}
+
 /// How a process ended, to follow "it": `was stopped by a segmentation fault`.
 pub fn describe_exit(status: ExitStatus) -> String {
     use rustix::process::Signal;
