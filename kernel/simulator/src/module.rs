@@ -105,7 +105,7 @@ impl Module {
             .decorations
             .keys()
             .filter(|id| self.decoration(**id, Decoration::SpecId) == Some(number));
-        let word = crate::memory::word(&bytes[..bytes.len().min(8)]);
+        let word = bytes.iter().take(8).rfold(0, |word, byte| word << 8 | u64::from(*byte));
         for id in Vec::from_iter(ids.copied()) {
             self.values.entry(id).and_modify(|it| {
                 (it.op, it.words) = (Op::Constant, vec![word as u32, (word >> 32) as u32])
