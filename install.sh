@@ -1,15 +1,13 @@
 #!/usr/bin/env bash
 # Installs clbook and a JupyterLab of its own. docs/install.md is the reference.
-# tests/run sources this file for the system packages, the SYCL compiler and the build.
+# tests/run sources this file for the packages and the build.
 
 [ -n "${BASH_VERSION:-}" ] || exec bash "$0" "$@"
 set -euo pipefail
 
-readonly MINIMUM_RUST=1.95
 readonly JUPYTERLAB='jupyterlab>=4.2,<5'
-readonly DPCPP=dpcpp_impl_linux-64=2025.3.2
-readonly LLVM_VERSIONS=(19 18 17 16 15 14)
 readonly FIRST_LESSON=index.ipynb
+readonly WITHOUT_SYCL="To do without SYCL cells, leave out --with-sycl."
 
 usage() {
     cat <<'EOF'
@@ -23,7 +21,9 @@ Installs clbook, what it needs, and the lessons. It is safe to run again.
   --with-sycl      also install Intel's DPC++ compiler, for %%sycl cells: a 636 MB
                    download, 3.1 GB on disk, under a proprietary licence that
                    excludes SaaS use. It needs micromamba, mamba or conda.
-  --skip-packages  install no system packages
+  --no-root        take the driver and compilers from conda-forge, not from apt.
+                   That is the default for a user who cannot use apt.
+  --skip-packages  install neither
   --uninstall      remove clbook, but not the lessons or the system packages
   -h, --help       show this text
 EOF
@@ -55,209 +55,18 @@ absolute() {
 checkout=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 CARGO_TARGET_DIR=$(absolute "${CARGO_TARGET_DIR:-$checkout/target}")
 
-# System packages
-
-# Prints those of the given Debian packages that are not installed, one a line.
-missing_packages() {
-    local package
-    for package in "$@"; do
-        # shellcheck disable=SC2016 # dpkg-query expands this.
-        dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null |
-            grep -x installed >/dev/null || echo "$package"
-    done
-}
-
-# Prints a program's major version of LLVM.
-llvm_version() {
-    "$1" --version 2>/dev/null | sed -n 's/.*version \([0-9]*\)\..*/\1/p'
-}
-
-# Whether the kernel will find a clang and an llvm-spirv of one version.
-has_llvm_pair() {
-    local version
-    for version in "${LLVM_VERSIONS[@]}"; do
-        have "clang-$version" && have "llvm-spirv-$version" && return
-    done
-    have llvm-spirv && version=$(llvm_version llvm-spirv) && ((version >= LLVM_VERSIONS[-1])) &&
-        { have "clang-$version" || [[ $(llvm_version clang) == "$version" ]]; }
-}
-
-is_offered() {
-    LC_ALL=C apt-cache policy "$1" 2>/dev/null | grep 'Candidate: [0-9]' >/dev/null
-}
-
-# Prints a version at which apt offers both programs. PoCL's comes first, since PoCL brings most of it.
-offered_llvm() {
-    local version pocl
-    pocl=$(LC_ALL=C apt-cache depends --recurse --important pocl-opencl-icd 2>/dev/null |
-        sed -n 's/.*Depends: libllvm\([0-9]*\).*/\1/p') || true
-    for version in $pocl "${LLVM_VERSIONS[@]}"; do
-        [[ " ${LLVM_VERSIONS[*]} " == *" $version "* ]] && is_offered "clang-$version" &&
-            is_offered "llvm-spirv-$version" && echo "$version" && return
-    done
-    return 1
-}
-
-# Prints the packages that the checker lacks.
-checker_packages() {
-    local version
-    if has_llvm_pair; then
-        return
-    elif ! have apt-get; then
-        printf '%s\n' clang llvm-spirv
-    # A new machine has no lists of packages yet.
-    elif version=$(offered_llvm || { as_root apt-get update --quiet >&2 && offered_llvm; }); then
-        missing_packages "clang-$version" "llvm-spirv-$version"
-    else
-        echo "warning: apt offers no clang and llvm-spirv of one version from 14 to 19, so launches" >&2
-        echo "will not be checked. conda-forge has clang-19 and llvm-spirv-19: put them on PATH." >&2
-    fi
-}
-
-# Prints the packages that clbook needs and this machine lacks. gcc is Rust's linker.
-needed_packages() {
-    missing_packages pocl-opencl-icd opencl-c-headers gcc libc6-dev make
-    checker_packages
-    # A GPU vendor's loader does as well, and Debian's would displace it.
-    PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -F libOpenCL.so.1 >/dev/null ||
-        echo ocl-icd-libopencl1
-    python3 -c 'import ensurepip, venv' 2>/dev/null || echo python3-venv
-}
-
-# DPC++ uses the system's C++ library.
-sycl_packages() {
-    missing_packages g++
-}
-
-as_root() {
-    if [[ $(id -u) == 0 ]]; then
-        "$@"
-    elif ! have sudo; then
-        return 1
-    elif [[ -t 0 ]]; then
-        sudo "$@"
-    else
-        sudo --non-interactive "$@"
-    fi
-}
-
-# Installs the given packages, or says how to and returns 1.
-install_packages() {
-    (($# > 0)) || return 0
-    step "Installing system packages: $*"
-    if ! have apt-get; then
-        echo "error: this system has no apt-get. Install its equivalents of: $*" >&2
-        return 1
-    fi
-    # One unreachable third-party source fails the update, though the install can still work.
-    as_root apt-get update --quiet || true
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install --quiet --yes --no-remove --no-install-recommends "$@" && return
-    printf 'error: could not install the packages. Ask for root rights and run:\n\n' >&2
-    printf '    sudo apt-get update && sudo apt-get install %s\n\n' "$*" >&2
-    return 1
-}
-
-# Rust
-
-check_rust() {
-    # Right after rustup's installer, the shell's PATH does not have it yet.
-    have cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
-    local version
-    if ! have cargo || ! version=$(rustc --version); then
-        fail "clbook needs Rust $MINIMUM_RUST or later, and none was found." \
-            "Install it from https://rustup.rs, then run this command again."
-    fi
-    read -r _ version _ <<<"$version"
-    printf '%s\n' "$MINIMUM_RUST" "$version" | sort --version-sort --check=quiet ||
-        fail "clbook needs Rust $MINIMUM_RUST or later, and this is $version." \
-            "Run \`rustup update stable\`, or install Rust from https://rustup.rs."
-}
-
-has_rust_src() {
-    [[ -d $(rustc --print sysroot)/lib/rustlib/src/rust/library ]]
-}
-
-install_rust_src() {
-    has_rust_src && return
-    step "Installing rust-src"
-    if ! have rustup || ! rustup component add rust-src; then
-        fail "Rust cells need the standard library's source. Install it with:" \
-            "" "    rustup component add rust-src" "" \
-            "or, if Rust came from your distribution, with its rust-src package."
-    fi
-}
-
-build() {
-    step "Building clbook"
-    (
-        cd "$checkout"
-        export CARGO_TARGET_DIR
-        # rust-analyzer reads this as it compiles, so a change in it would compile evcxr again.
-        unset CI
-        # Apart, so that cargo does not unify their features, which would do the same.
-        cargo build --release --locked -p clbook
-        cargo build --release --locked -p clbook-rust-host
-    )
-}
-
-# The SYCL compiler
-
-# Prints the first of the programs that can install from conda-forge, or returns 1.
-conda_program() {
-    local program
-    for program in micromamba mamba conda; do
-        have "$program" && echo "$program" && return
-    done
-    return 1
-}
-
-# has_dpcpp FOLDER
-has_dpcpp() {
-    [[ -x $1/bin/icpx && -f $1/.installed && $(<"$1/.installed") == "$DPCPP" ]]
-}
-
-# check_dpcpp FOLDER ALTERNATIVE
-# Fails, naming the alternative, unless DPC++ is in FOLDER or can be put there.
-check_dpcpp() {
-    has_dpcpp "$1" && return
-    [[ $(uname -m) == x86_64 ]] ||
-        fail "the SYCL compiler, DPC++, needs an x86_64 processor, and this is $(uname -m)." "$2"
-    conda_program >/dev/null ||
-        fail "installing the SYCL compiler needs micromamba, mamba or conda, and none is on PATH." \
-            "Install one of them, then run this command again." "$2"
-    # It would install and compile, but its CPU runtime would then offer no working device.
-    [[ $1 != *[[:space:]]* ]] ||
-        fail "DPC++ does not work in a path with a space, such as $1." \
-            "Choose another folder: --prefix for install.sh, or CARGO_TARGET_DIR for the tests." "$2"
-}
-
-# install_dpcpp FOLDER ALTERNATIVE
-# Makes FOLDER/bin/icpx. Whatever else FOLDER held is lost.
-install_dpcpp() {
-    has_dpcpp "$1" && return
-    check_dpcpp "$1" "$2"
-    step "Installing the SYCL compiler, Intel's DPC++, in $1"
-    echo "It is a 636 MB download and takes 3.1 GB on disk. Its licence is proprietary and"
-    echo "excludes SaaS use; the text will be in $1/licensing."
-    echo "$2"
-    local create=("$(conda_program)" create --yes --quiet --prefix "$1"
-        --override-channels --channel conda-forge "$DPCPP")
-    # An interrupted attempt, or another version, may be there.
-    rm -rf "$1"
-    if ! "${create[@]}" || [[ ! -x $1/bin/icpx ]]; then
-        fail "could not install DPC++. The command was:" "" "   $(printf ' %q' "${create[@]}")"
-    fi
-    echo "$DPCPP" >"$1/.installed"
-}
-
-# The installation
+# shellcheck source=package/apt.sh
+source "$checkout/package/apt.sh"
+# shellcheck source=package/conda.sh
+source "$checkout/package/conda.sh"
+# shellcheck source=package/rust.sh
+source "$checkout/package/rust.sh"
 
 parse_arguments() {
     action=install
     prefix=$HOME/.local
     lessons=$HOME/clbook-lessons
-    skip_packages=false
+    source=apt
     with_sycl=false
     kernelspec_options=()
     lab_arguments=()
@@ -281,7 +90,8 @@ parse_arguments() {
             ;;
         --lab) lab=true ;;
         --with-sycl) with_sycl=true ;;
-        --skip-packages) skip_packages=true ;;
+        --no-root) source=conda ;;
+        --skip-packages) source=none ;;
         --uninstall) action=uninstall ;;
         -h | --help)
             usage
@@ -303,28 +113,80 @@ parse_arguments() {
     fi
     programs=$prefix/lib/clbook/bin
     lab_environment=$prefix/lib/clbook/lab
-    # The kernel looks here, relative to its own program.
+    # The kernel looks in these two, relative to its own program.
+    opencl_environment=$prefix/lib/clbook/opencl
     sycl_environment=$prefix/lib/clbook/sycl
 }
 
-# announce [PACKAGE...]
+# Sets `packages` to what apt is to install, or else `own_packages` to what conda-forge is to give.
+choose_packages() {
+    packages=() own_packages=()
+    [[ $source != none ]] || return 0
+    local with_sycl_packages=true
+    $with_sycl && with_sycl_packages=sycl_packages
+    # An earlier run has done without root, and this one need not ask again.
+    [[ ! -e $opencl_environment ]] || source=conda
+    if [[ $source == apt ]] && have apt-get; then
+        [[ -n $(missing_packages "${BASE_PACKAGES[@]}")$("$with_sycl_packages") ]] ||
+            ! { has_llvm_pair && has_loader && has_venv; } || return 0
+        if may_use_apt; then
+            mapfile -t packages < <(needed_packages && "$with_sycl_packages")
+            return
+        fi
+    fi
+    mapfile -t own_packages < <(opencl_packages)
+    ! $with_sycl || have g++ || fail "SYCL cells need the system's g++, which only root can install." "$WITHOUT_SYCL"
+    { ((${#own_packages[@]} == 0)) || has_environment "$opencl_environment" "${own_packages[@]}"; } &&
+        { has_venv || [[ -x $lab_environment/bin/python ]]; } && return
+    conda_program >/dev/null || refuse_for_want_of_packages
+}
+
+refuse_for_want_of_packages() {
+    local with_root=("With root, install your system's PoCL, OpenCL loader, gcc, Python 3.10 or later, and"
+        "a clang and an llvm-spirv of one version, from 14 to 19.")
+    ! have apt-get || with_root=("With root:" ""
+        "    sudo apt-get update && sudo apt-get install $(as_root() { false; } && needed_packages | xargs)")
+    local machine=linux-64
+    [[ $(uname -m) == x86_64 ]] || machine=linux-$(uname -m)
+    fail "clbook needs packages that this machine lacks. Get them in one of two ways, then run this command again." \
+        "" "${with_root[@]}" "" \
+        "With no root, install micromamba, by which this script takes them from conda-forge:" "" \
+        "    mkdir -p ~/.local && curl -L https://micro.mamba.pm/api/micromamba/$machine/latest | tar -xj -C ~/.local bin/micromamba" \
+        "    export PATH=\$PATH:~/.local/bin"
+}
+
 announce() {
     echo "This will install:"
-    (($# == 0)) || echo "  system packages  $*"
+    ((${#packages[@]} == 0)) || echo "  system packages  ${packages[*]}"
+    if ((${#own_packages[@]} > 0)) && ! has_environment "$opencl_environment" "${own_packages[@]}"; then
+        echo "  $(describe_opencl "${own_packages[@]}"), in $opencl_environment"
+    fi
     has_rust_src || echo "  rust-src         with rustup"
     echo "  clbook           in $programs"
     echo "  JupyterLab       in $lab_environment"
-    if $with_sycl && ! has_dpcpp "$sycl_environment"; then
+    if $with_sycl && ! has_environment "$sycl_environment" "$DPCPP"; then
         echo "  Intel's DPC++    in $sycl_environment (3.1 GB, proprietary licence)"
     fi
     echo "  the lessons      in $lessons (files already there are kept)"
-    echo "The first build takes about 20 minutes on two cores. Later ones reuse it."
+    echo "On two cores, OpenCL cells work after a few minutes, and Rust cells after about ten more."
 }
 
+# With --lab, only as much as OpenCL cells need.
 install_programs() {
-    step "Installing clbook in $programs"
+    local profile=release
     mkdir -p "$programs" "$prefix/bin"
-    install "$CARGO_TARGET_DIR"/release/{clbook,clbook-rust-host} "$programs"
+    if [[ $action == lab ]]; then
+        [[ -e $CARGO_TARGET_DIR/release/clbook ]] || profile=first
+        step "Building clbook"
+        cargo_build --profile "$profile" -p clbook
+        # It may be of another version.
+        rm -f "$programs/clbook-rust-host"
+    else
+        build
+        place "$CARGO_TARGET_DIR/release/clbook-rust-host" "$programs"
+    fi
+    step "Installing clbook in $programs"
+    place "$CARGO_TARGET_DIR/$profile/clbook" "$programs"
     write_launcher >"$programs/clbook-lab"
     chmod +x "$programs/clbook-lab"
     ln -sf "$programs"/{clbook,clbook-lab} "$prefix/bin"
@@ -349,7 +211,7 @@ install_jupyterlab() {
     step "Installing JupyterLab in $lab_environment"
     local python=$lab_environment/bin/python
     local settings=$lab_environment/share/jupyter/lab/settings
-    "$python" -m pip --version &>/dev/null || python3 -m venv --clear "$lab_environment"
+    make_python_environment "$lab_environment"
     "$python" -m pip install --quiet --disable-pip-version-check "$JUPYTERLAB" ||
         fail "could not install JupyterLab. The command was:" \
             "" "    $(printf %q "$python") -m pip install '$JUPYTERLAB'"
@@ -385,25 +247,22 @@ check_links() {
 install_clbook() {
     check_rust
     check_links
-    local without_sycl="To do without SYCL cells, leave out --with-sycl."
-    ! $with_sycl || check_dpcpp "$sycl_environment" "$without_sycl"
-    local packages=()
-    $skip_packages || mapfile -t packages < <(
-        needed_packages
-        ! $with_sycl || sycl_packages
-    )
-    announce "${packages[@]}"
+    ! $with_sycl || check_dpcpp "$sycl_environment" "$WITHOUT_SYCL"
+    choose_packages
+    announce
+    stop_build_behind "$programs"
 
     # All that may ask for a password or fail for want of a network comes before the long build.
     install_packages "${packages[@]}" ||
         fail "nothing was built." \
-            "Run this command again when they are there, or add --skip-packages to do without."
+            "Run this command again when they are there, or add --no-root to take them from conda-forge."
+    install_opencl "$opencl_environment" "${own_packages[@]}"
     install_rust_src
     install_jupyterlab
     make_kernels_private
-    ! $with_sycl || install_dpcpp "$sycl_environment" "$without_sycl"
-    build
+    ! $with_sycl || install_dpcpp "$sycl_environment" "$WITHOUT_SYCL"
     install_programs
+    [[ $action != lab ]] || finish_build_behind "$programs"
     "$programs/clbook" install --prefix "$lab_environment" >/dev/null
 
     step "Copying the lessons to $lessons"
@@ -421,21 +280,24 @@ install_and_open() {
     local start=()
     [[ -e $lessons ]] || start=("--LabApp.default_url=/lab/tree/$FIRST_LESSON")
     install_clbook
+    [[ -x $programs/clbook-rust-host ]] ||
+        echo "Rust cells will work when their build has ended. It goes on if you close this terminal."
     step "Starting JupyterLab. Ctrl-C stops it."
     exec "$programs/clbook-lab" "${start[@]}" "${lab_arguments[@]}"
 }
 
 uninstall_clbook() {
-    if [[ ! -e $programs && ! -e $lab_environment && ! -e $sycl_environment ]]; then
+    if [[ ! -e $programs && ! -e $lab_environment && ! -e $opencl_environment && ! -e $sycl_environment ]]; then
         echo "clbook is not installed in $prefix."
         return
     fi
+    stop_build_behind "$programs"
     [[ ! -x $programs/clbook ]] || "$programs/clbook" uninstall "${kernelspec_options[@]}"
     local name
     for name in clbook clbook-lab; do
         [[ $(readlink "$prefix/bin/$name") != "$programs/$name" ]] || rm "$prefix/bin/$name"
     done
-    rm -rf "$programs" "$lab_environment" "$sycl_environment"
+    rm -rf "$programs" "$lab_environment" "$opencl_environment" "$sycl_environment"
     rmdir --ignore-fail-on-non-empty "$prefix/lib/clbook"
     echo "Removed clbook from $prefix. Your notebooks and the system packages are untouched."
 }

@@ -13,8 +13,8 @@ from client import ROOT, SYCL_CXX, Kernel, register, start_kernel
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    """CLBOOK_TEST_SYCL=0 leaves out the tests that need a SYCL compiler."""
-    if os.environ.get("CLBOOK_TEST_SYCL") == "0":
+    """The SYCL compiler is proprietary, so the tests that need it run only on request."""
+    if os.environ.get("CLBOOK_TEST_SYCL", "1" if os.environ.get("CLBOOK_SYCL_CXX") else "0") != "1":
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("sycl")])
         items[:] = [i for i in items if not i.get_closest_marker("sycl")]
 

@@ -132,23 +132,17 @@ def test_a_prefix_holds_a_whole_installation(env, home, new_kernel):
 
 
 @pytest.fixture
-def lacking_make(stub, tmp_path):
-    """A machine whose apt-get and sudo only log their arguments. Returns the log."""
-    log = tmp_path / "commands"
+def lacking_make(stub):
+    """A machine whose apt-get fails."""
     stub("dpkg-query", 'case "$*" in *make | *headers) exit 1 ;; *) echo installed ;; esac')
-    for name in ("apt-get", "sudo"):
-        stub(name, f'echo {name} "$*" >>"{log}"; exit 1')
-    return log
+    stub("apt-get", "exit 1")
 
 
-@pytest.mark.parametrize(("user", "program"), [(0, "apt-get"), (1000, "sudo")])
-def test_packages_that_cannot_be_installed_get_the_exact_command(
-    env, home, stub, lacking_make, user, program
-):
-    stub("id", f"echo {user}")
+@pytest.mark.usefixtures("lacking_make")
+def test_packages_that_cannot_be_installed_get_the_exact_command(env, home, stub):
+    stub("id", "echo 0")
     output = install(env, status=1)
     assert "sudo apt-get install opencl-c-headers make\n" in output
-    assert {line.split()[0] for line in lacking_make.read_text().splitlines()} == {program}
     assert list(home.iterdir()) == []
 
 
@@ -157,9 +151,21 @@ def lacking_conda(env, stub, tmp_path):
     """A machine with only what the script needs before it installs, and the stubs."""
     tools = tmp_path / "tools"
     tools.mkdir()
-    for name in ("bash", "chmod", "dirname", "mkdir", "realpath", "rm", "sort"):
+    for name in (
+        "bash",
+        "chmod",
+        "dirname",
+        "mkdir",
+        "realpath",
+        "rm",
+        "sort",
+        "xargs",
+        "grep",
+        "sed",
+    ):
         (tools / name).symlink_to(shutil.which(name))
     env["PATH"] = f"{env['PATH'].split(':')[0]}:{tools}"
+    env |= {"MAMBA_EXE": "", "CONDA_EXE": ""}
     stub("cargo", "exit 1")
     stub("rustc", "echo rustc 1.95.0")
     stub("uname", "echo x86_64")
@@ -203,8 +209,37 @@ def test_dpcpp_is_installed_once_and_again_after_a_failure(env, stub, tmp_path, 
     assert "--override-channels --channel conda-forge" in command
 
 
-def test_uninstall_removes_the_sycl_compiler(env, home):
-    (home / ".local/lib/clbook/sycl/bin").mkdir(parents=True)
+@pytest.mark.usefixtures("lacking_conda")
+@pytest.mark.parametrize("has_apt", [True, False])
+def test_with_no_root_and_no_conda_both_ways_are_given(env, home, stub, has_apt):
+    stub("id", "echo 1000")
+    stub("sudo", "exit 1")
+    if has_apt:
+        stub("apt-get", "exit 1")
+        stub("apt-cache", 'case "$*" in policy*-18) echo "  Candidate: 1" ;; esac')
+    output = install(env, status=1)
+    command = "sudo apt-get install pocl-opencl-icd opencl-c-headers gcc libc6-dev make clang-18 "
+    assert (command in output) == has_apt
+    assert "bin/micromamba" in output
+    assert list(home.iterdir()) == []
+
+
+@pytest.mark.usefixtures("lacking_conda")
+@pytest.mark.parametrize(("has_cc", "size"), [(True, "135 MB"), (False, "300 MB")])
+def test_with_no_root_the_size_comes_before_the_download(env, home, stub, has_cc, size):
+    stub("id", "echo 1000")
+    stub("mamba", 'echo "called with $*"; exit 1')
+    if has_cc:
+        stub("cc", "")
+    before, call = install(env, status=1).split("called with ")
+    assert size in before
+    assert f"--prefix {home}/.local/lib/clbook/opencl --override-channels" in call
+    assert ("gcc" in call) != has_cc
+
+
+@pytest.mark.parametrize("part", ["opencl", "sycl"])
+def test_uninstall_removes_what_came_from_conda_forge(env, home, part):
+    (home / ".local/lib/clbook" / part / "bin").mkdir(parents=True)
     assert "Removed" in install(env, "--uninstall")
     assert list(home.rglob("*clbook*")) == []
 
@@ -244,5 +279,13 @@ def test_bad_arguments_install_nothing(env, home, arguments, cause):
 
 def test_help_names_every_option(env):
     output = install(env, "--help")
-    for option in ("lab", "prefix", "lessons", "with-sycl", "skip-packages", "uninstall"):
+    for option in (
+        "lab",
+        "prefix",
+        "lessons",
+        "with-sycl",
+        "no-root",
+        "skip-packages",
+        "uninstall",
+    ):
         assert f"--{option}" in output

@@ -48,7 +48,7 @@ def test_without_clang_launches_run_and_the_kernel_says_so_once(new_kernel, tmp_
 
 def test_without_clang_a_trace_says_what_to_install(new_kernel, tmp_path):
     kernel = new_kernel(env={"CLBOOK_CHECKER": str(tmp_path)})
-    assert "apt-get install" in kernel.fails(REDUCTION, "no-trace").help
+    assert "llvm-spirv-" in kernel.fails(REDUCTION, "no-trace").help
 
 
 def test_two_programs_of_different_versions_are_no_pair(new_kernel, tmp_path):

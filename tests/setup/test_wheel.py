@@ -14,6 +14,7 @@ import nbformat
 import pytest
 
 from client import ROOT, TARGET
+from course import endings
 from hub import LESSON, start_hub
 from lab import serve
 from sockets import use_private_kernels
@@ -94,6 +95,7 @@ def test_the_wheel_holds_all_but_the_driver_and_no_path_of_the_build(built):
     with zipfile.ZipFile(built.wheel) as wheel:
         files = {name.split("/", 1)[1]: wheel.read(name) for name in wheel.namelist()}
     programs = {name for name, contents in files.items() if contents.startswith(b"\x7fELF")}
+    assert b"Requires-Python: >=3.10\n" in files["METADATA"]
     assert programs == {"scripts/clbook", "scripts/clbook-rust-host"}
     jupyter = "data/share/jupyter"
     assert f"{jupyter}/kernels/clbook/logo-64x64.png" in files
@@ -136,11 +138,35 @@ def test_an_install_from_git_runs_a_lesson_without_being_activated(built, tmp_pa
     shipped = nbformat.read(lesson, as_version=4)
     run(programs / "jupyter-execute", "--inplace", lesson, env=env)
 
-    def endings(notebook):
-        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-        values = [o.data["text/plain"] for o in outputs if o.output_type == "execute_result"]
-        return values, [o.ename for o in outputs if o.output_type == "error"]
-
     assert all(endings(shipped))
     assert endings(nbformat.read(lesson, as_version=4)) == endings(shipped)
     assert str(built.from_git / "share") in run(programs / "clbook", "doctor", env=env)
+
+
+STRAY = "kernel void k(global int *a) { a[4] = 1; }"
+MISTAKES = {
+    "opencl": f"%%opencl\n{STRAY}\n%buffer int a[4]\n%launch k(a) global=1",
+    "rust": f"""use opencl3::{{command_queue::*, context::*, device::*}};
+use opencl3::{{kernel::*, memory::*, program::*}};
+let context = Context::from_device(&Device::new(get_all_devices(CL_DEVICE_TYPE_CPU)?[0]))?;
+let queue = CommandQueue::create_default(&context, 0)?;
+let k = Kernel::create(&Program::create_and_build_from_source(&context, "{STRAY}", "")?, "k")?;
+unsafe {{
+    let a = Buffer::<i32>::create(&context, 0, 4, std::ptr::null_mut())?;
+    ExecuteKernel::new(&k).set_arg(&a).set_global_work_size(1).enqueue_nd_range(&queue)?.wait()?;
+}}""",
+    "sycl": """%%sycl
+#include <sycl/sycl.hpp>
+int main() {
+    sycl::queue q;
+    int *a = sycl::malloc_shared<int>(4, q);
+    q.single_task([=] { a[4] = 1; }).wait();
+}""",
+}
+
+
+@pytest.mark.parametrize("kind", ["opencl", "rust", pytest.param("sycl", marks=pytest.mark.sycl)])
+def test_each_kind_of_cell_is_checked_from_both(built, prefix, new_kernel, kind):
+    for place in (prefix, built.from_git):
+        kernel = new_kernel(jupyter_path=place / "share/jupyter")
+        assert "wrote a[4]" in kernel.fails(MISTAKES[kind], "out-of-bounds").message

@@ -40,3 +40,10 @@ def execute(source: Path, folder: Path) -> list[nbformat.NotebookNode]:
         failed = any(output.output_type == "error" for output in cell.outputs)
         assert failed == ("raises-exception" in cell.metadata.get("tags", [])), cell.source
     return cells
+
+
+def endings(notebook: nbformat.NotebookNode) -> tuple[list[str], list[str]]:
+    """The values of a notebook's Rust cells, and the names of its errors."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    values = [o.data["text/plain"] for o in outputs if o.output_type == "execute_result"]
+    return values, [o.ename for o in outputs if o.output_type == "error"]

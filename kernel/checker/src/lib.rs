@@ -5,7 +5,7 @@ mod budget;
 mod notes;
 mod seen;
 
-pub use notes::{ABSENCE, INSTALL};
+pub use notes::{ABSENCE, cure_of_absence};
 pub use seen::{group_of, touches};
 
 use budget::Budget;

@@ -4,9 +4,16 @@ use crate::{Check, Checker, Excuse};
 use clbook_front_end::CHOICE;
 use clbook_report::{Code, Diagnostic, Span, words};
 use clbook_simulator::{Ending, Site};
+use clbook_system::{Part, how_to_install};
 
 pub const ABSENCE: &str = "clang and llvm-spirv are not installed";
-pub const INSTALL: &str = "run `./install.sh` again, or install the two at one version, as in `sudo apt-get install clang-15 llvm-spirv-15`; then restart the kernel";
+
+pub fn cure_of_absence() -> String {
+    format!(
+        "install the two at one version, then restart the kernel:\n{}",
+        how_to_install(Part::FrontEnd)
+    )
+}
 
 impl Checker {
     /// A loop gets its note once. `whole` tells how to have all of a launch checked.
@@ -18,6 +25,8 @@ impl Checker {
         whole: &str,
     ) -> Option<Diagnostic> {
         let result = "the result is the device's";
+        let cure =
+            if matches!(check, Err(Excuse::Absent)) { cure_of_absence() } else { String::new() };
         let (message, help) = match check.as_ref().map(|it| (&it.ending, it.groups)) {
             Ok((Ending::Complete | Ending::Halted | Ending::RecordFull, _)) => return None,
             Err(Excuse::Absent) if std::mem::replace(&mut self.has_told_of_absence, true) => {
@@ -27,7 +36,7 @@ impl Checker {
                 format!(
                     "launches in this notebook are not checked, since {ABSENCE} or {CHOICE} turns the checker off"
                 ),
-                INSTALL,
+                &*cure,
             ),
             Err(Excuse::Declined) => ("not checked".to_owned(), "remove `check=off` to check it"),
             Err(Excuse::Stopped) => (

@@ -68,7 +68,12 @@ pub fn run() -> anyhow::Result<()> {
         broken += usize::from(!works);
         details.lines().try_for_each(|line| say(format!("       {line}")))
     };
+    let is_early = clbook_notebook::rust_is_being_built();
     for trial in TRIALS {
+        if is_early && !trial.cell.starts_with('%') {
+            say(format!("later  {}: the build is still running", trial.part))?;
+            continue;
+        }
         let mut shown = Transcript(String::new());
         let found = notebook.execute(trial.cell, 1, &mut shown);
         let works = (trial.passes)(&shown.0, &found);

@@ -81,7 +81,7 @@ impl Client {
 
     fn spawn(&mut self) -> std::io::Result<Child> {
         let mut command = own_program(self.subcommand);
-        command.envs(self.environment.iter().cloned());
+        command.envs(clbook_system::driver_environment()).envs(self.environment.iter().cloned());
         // PoCL and the simulator need none, so a full disk must not stop them.
         self.scratch = Scratch::new().ok();
         command.envs(self.scratch.iter().map(|scratch| ("TMPDIR", scratch.path())));

@@ -5,11 +5,11 @@
 use crate::{Client, DeviceInfo, DeviceKind, Stop, simulated};
 use clbook_front_end::Pair;
 use clbook_process::Scratch;
+use clbook_system::{VENDORS, icd_files};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-const VENDORS: &str = "OCL_ICD_VENDORS";
 /// A driver that takes longer to list its devices is taken to have hung.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -139,19 +139,4 @@ fn folder_for(file: &Path, number: usize, folders: Option<&Scratch>) -> PathBuf 
         Some(folder)
     });
     own.unwrap_or_else(|| file.parent().unwrap_or(file).to_owned())
-}
-
-fn icd_files() -> Vec<PathBuf> {
-    let folders = match std::env::var_os(VENDORS).filter(|chosen| !chosen.is_empty()) {
-        Some(chosen) => vec![PathBuf::from(chosen)],
-        None => {
-            let prefixes = std::iter::once("/".into()).chain(std::env::var_os("CONDA_PREFIX"));
-            prefixes.map(|prefix| Path::new(&prefix).join("etc/OpenCL/vendors")).collect()
-        }
-    };
-    let entries = folders.iter().flat_map(std::fs::read_dir).flatten().flatten();
-    let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "icd"));
-    files.sort();
-    files
 }

@@ -7,6 +7,7 @@ mod images;
 mod info;
 mod optimisations;
 mod programs;
+mod quirks;
 mod run;
 
 pub use optimisations::driver_settings;

@@ -55,10 +55,8 @@ impl fmt::Display for Pair {
 }
 
 fn usual_folders() -> OsString {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let conda = std::env::var_os("CONDA_PREFIX").map(|prefix| Path::new(&prefix).join("bin"));
-    std::env::join_paths(std::env::split_paths(&path).chain(conda).chain(["/usr/bin".into()]))
-        .unwrap_or(path)
+    let folders = clbook_system::search_path().into_iter().chain(["/usr/bin".into()]);
+    std::env::join_paths(folders).unwrap_or_default()
 }
 
 fn version_of(program: &Path) -> Option<u32> {

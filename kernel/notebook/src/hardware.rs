@@ -81,9 +81,7 @@ impl Hardware {
         }
         let diagnostic =
             Diagnostic::error(Code::NoDevice, "there is no OpenCL device on this machine").help(
-                "install a driver, then run the cell again; PoCL runs on any CPU:\n\
-             sudo apt-get install pocl-opencl-icd ocl-icd-libopencl1\n\
-             `clbook doctor` in a terminal tests it",
+                format!("install a driver, then run the cell again; PoCL runs on any CPU:\n{}\n`clbook doctor` in a terminal tests it", clbook_system::how_to_install(clbook_system::Part::Driver)),
             );
         let setting = std::env::var("OCL_ICD_VENDORS")
             .map(|folder| format!("OCL_ICD_VENDORS limits the search to {folder}"));

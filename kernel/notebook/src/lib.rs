@@ -21,6 +21,8 @@ mod rust_cells;
 mod settings;
 mod sycl_cells;
 
+pub use clbook_rust::is_being_built as rust_is_being_built;
+
 use buffers::Buffers;
 use clbook_checker::Checker;
 use clbook_language::cell::{self, Cell};

@@ -68,6 +68,10 @@ pub fn crashed(how: &str) -> Diagnostic {
         .help(KEPT)
 }
 
+pub fn unavailable(message: String) -> Diagnostic {
+    Diagnostic::error(Code::NoRust, message).because("OpenCL cells work without it")
+}
+
 pub fn interrupted() -> Diagnostic {
     Diagnostic::error(Code::Interrupted, "the Rust cell was interrupted").help(KEPT)
 }

@@ -1,9 +1,10 @@
 //! Starting the Rust host, in a private folder of its own.
 
-use crate::crates;
+use crate::errors::unavailable;
+use crate::{building, crates};
 use clbook_process::{Child, Scratch};
-use clbook_report::{Code, Diagnostic, Result};
-use clbook_rust_wire::{CELLS, PROGRAM, Request};
+use clbook_report::Result;
+use clbook_rust_wire::{CELLS, Request};
 use clbook_watcher::Watcher;
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -26,21 +27,11 @@ pub struct Host {
     pub has_ended: bool,
 }
 
-pub fn unavailable(message: String) -> Diagnostic {
-    Diagnostic::error(Code::NoRust, message).because("OpenCL cells work without it")
-}
-
 impl Host {
     pub fn start(is_watched: bool) -> Result<Host> {
-        let program = std::env::current_exe()
-            .map(|kernel| kernel.with_file_name(PROGRAM))
-            .unwrap_or_default();
+        let program = building::host_program();
         if !program.is_file() {
-            let help = "install clbook again; it must lie beside `clbook`";
-            return Err(unavailable(format!(
-                "Rust cells need the program {PROGRAM}, which is missing"
-            ))
-            .help(help));
+            return Err(building::absence(&program));
         }
         let path = search_path();
         if which::which_in_global("cargo", Some(&path))
@@ -70,7 +61,10 @@ impl Host {
         listener.set_nonblocking(true)?;
         let mut command = Command::new(program);
         command.arg(crates).arg(std::env::current_dir()?).current_dir(scratch.path());
-        command.env("PATH", path).env(cl::wire::SOCKET_VARIABLE, socket);
+        command
+            .envs(clbook_system::driver_environment())
+            .env("PATH", path)
+            .env(cl::wire::SOCKET_VARIABLE, socket);
         command
             .env("EVCXR_TMPDIR", scratch.path().join(CELLS))
             .env("EVCXR_CONFIG_DIR", scratch.path());
@@ -103,12 +97,11 @@ impl Host {
 
 /// Jupyter is often started without the shell profile that puts rustup's folder on the path.
 fn search_path() -> OsString {
-    let path = std::env::var_os("PATH").unwrap_or_default();
     let cargo_home = std::env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(dirs::home_dir()?.join(".cargo")));
     std::env::join_paths(
-        std::env::split_paths(&path).chain(cargo_home.map(|home| home.join("bin"))),
+        clbook_system::search_path().into_iter().chain(cargo_home.map(|home| home.join("bin"))),
     )
-    .unwrap_or(path)
+    .unwrap_or_default()
 }

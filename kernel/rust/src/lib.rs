@@ -1,5 +1,6 @@
 //! Rust cells: the kernel's side of the Rust host, which is evcxr in a process of its own.
 
+mod building;
 mod crates;
 mod errors;
 mod evaluation;
@@ -10,6 +11,7 @@ mod patience;
 mod readiness;
 mod types;
 
+pub use building::is_being_built;
 pub use cl::wire::Message;
 pub use patience::Patience;
 pub use types::Types;

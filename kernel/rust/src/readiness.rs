@@ -1,6 +1,7 @@
 //! Bringing the host to where it can take a cell.
 
-use crate::host::{Host, unavailable};
+use crate::errors::unavailable;
+use crate::host::Host;
 use crate::{Cell, errors, evaluation};
 use clbook_report::{Result, words};
 use clbook_rust_wire::{Reply, Request};

@@ -1,6 +1,7 @@
 //! The recently built programs.
 
-use super::compiler::{Compiler, FILLER};
+use super::compiler::Compiler;
+use super::quirks::FILLER;
 use super::{Result, during, info};
 use crate::{Build, Code};
 use opencl3::context::Context;
@@ -64,7 +65,11 @@ impl Programs {
             .and_then(|at| self.recent.remove(at));
         let entry = match known {
             Some(entry) => entry,
-            None => (code.clone(), self.compiler.compile(context, code, failure_log)?),
+            None => {
+                let attempt = self.compiler.compile(context, code);
+                *failure_log = attempt.log;
+                (code.clone(), attempt.program?)
+            }
         };
         self.recent.truncate(KEPT - 1);
         self.recent.push_front(entry);

@@ -132,7 +132,7 @@ pub fn report(
         errors.pop().or_else(|| prepared.text().indirect_string().filter(|_| was_clean))
     else {
         return match was_clean {
-            true => failure.help("the checker ran this launch and found no fault, so run it again; if it recurs, suspect the driver and try another `%device`"),
+            true => failure.help("the checker ran this launch and found no fault, so suspect the driver: run it again, and if it recurs, run `%device simulator` first, which needs no driver"),
             false => failure,
         };
     };

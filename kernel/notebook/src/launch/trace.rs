@@ -4,7 +4,7 @@ use super::prepared::Prepared;
 use super::time_limit;
 use crate::Bench;
 use crate::running::Running;
-use clbook_checker::{ABSENCE, Check, Excuse, INSTALL};
+use clbook_checker::{ABSENCE, Check, Excuse, cure_of_absence};
 use clbook_device::Binding;
 use clbook_diagnosis::findings::Region;
 use clbook_diagnosis::work_size;
@@ -190,7 +190,7 @@ impl Traced<'_> {
                 Code::NoTrace,
                 format!("a trace comes from the simulator, and {ABSENCE} or {CHOICE} turns it off"),
             )
-            .help(INSTALL),
+            .help(cure_of_absence()),
             Excuse::Stopped => time_limit::halted("the trace", running),
             Excuse::Declined | Excuse::Crashed => cannot("it failed".to_owned()),
         })?;
