@@ -187,7 +187,8 @@ def test_what_a_device_lacks_runs_on_the_simulator(new_kernel, options, above, b
         assert kernel.driver != "PoCL 3.1"
         return
     (error,) = first.diagnostics
-    assert (error.code, error.line) == ("unsupported", line), error
+    lacks_version = error.message == "this device lacks OpenCL C 2.0"
+    assert (error.code, error.line) == ("unsupported", 1 if lacks_version else line), error
     assert "`%device simulator`" in error.help
     if "`%%opencl -cl-std=CL3.0`" in error.help:
         text = "%%opencl -cl-std=CL3.0\n" + text.split("\n", 1)[1]

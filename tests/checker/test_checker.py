@@ -137,12 +137,13 @@ kernel void k(global uint *a, int steps) {
 
 
 def test_a_feature_that_the_checker_lacks_gets_a_note(kernel):
-    cell = kernel.ok("""%%opencl
+    cell = kernel.run("""%%opencl
 kernel void k(global int *a) { __asm__ volatile(""); a[0] = 7; }
 %buffer int a[1]
 %launch k(a) global=1
 %expect a == {7}""")
-    assert cell.codes == ["not-checked"]
+    # That driver aborts on inline assembly.
+    assert cell.codes == (["device-crash"] if kernel.driver == "PoCL 5.0" else ["not-checked"])
 
 
 def test_an_endless_launch_says_how_to_stop_it(kernel):

@@ -18,7 +18,7 @@ SNAPSHOTS = Path(__file__).parent.parent / "snapshots"
 ELSEWHERE = {
     **{
         (driver, case): []
-        for driver in ("PoCL 7.1", "Intel(R)", "NVIDIA")
+        for driver in ("PoCL 5.0", "PoCL 6.0", "PoCL 7.1", "Intel(R)", "NVIDIA")
         for case in ("printf-buffer-overflow", "printf/too much from one group")
     },
     ("Intel(R)", "host/malloc with a prototype"): [],
@@ -35,7 +35,7 @@ def check_snapshot(kernel, name, cell):
     """Compares what the learner reads with its snapshot. UPDATE_SNAPSHOTS=1 rewrites that."""
     # Each compiler has its own words.
     if kernel.driver != "PoCL 3.1":
-        assert "CLBOOK_DEVICE" in os.environ, "the snapshots need PoCL 3.1; see tests/on-device"
+        assert "CLBOOK_TEST_SNAPSHOTS" not in os.environ, "the snapshots are of PoCL 3.1"
         return
     warnings = [d["text/plain"] for d in cell.displays if d["text/plain"].startswith("warning[")]
     text = "\n".join([*warnings, re.sub(r"\x1b\[[0-9;]*m", "", cell.traceback)]).strip() + "\n"

@@ -61,6 +61,7 @@ pub fn diagnose(subject: &Subject, build: &Build, known: &Known) -> Vec<Diagnost
     }
     if let (Err(failure), []) = (&build.kernels, found.as_slice()) {
         let known_cause = lacking::unlinked(subject, &build.log, known)
+            .or_else(|| lacking::version(&build.log, known))
             .or_else(|| unlinked(subject, &build.log))
             .or_else(|| too_much_local(subject, &build.log));
         found.push(known_cause.unwrap_or_else(|| {

@@ -2,7 +2,7 @@
 
 use super::built_ins::{BuiltIns, PROBE};
 use super::during;
-use super::quirks::{self, Driver, STRICT};
+use super::quirks::{self, Driver, LATEST, STRICT};
 use crate::{ClFailure, Code};
 use opencl3::context::Context;
 use opencl3::device::Device;
@@ -35,9 +35,10 @@ impl Compiler {
         let release = platform.and_then(|it| it.version().ok()).filter(|_| program.is_ok());
         let is_nvidia =
             platform.and_then(|it| it.name().ok()).is_some_and(|it| it.contains("NVIDIA"));
+        let is_pocl_5 = release.as_ref().is_some_and(|it| it.contains("PoCL 5."));
         let mut compiler = Compiler {
             built_ins: release.and_then(|it| BuiltIns::find(&it, &log)),
-            driver: Driver { is_lenient: false, is_nvidia },
+            driver: Driver { is_lenient: false, is_nvidia, is_pocl_5 },
             version,
         };
         let generic = Code { text: GENERIC_POINTER.to_owned(), options: String::new() };
@@ -50,6 +51,7 @@ impl Compiler {
         match self.driver.is_lenient {
             true if options.contains(STRICT) => 120,
             true => 300,
+            false if options.contains(LATEST) => 300,
             false => self.version,
         }
     }

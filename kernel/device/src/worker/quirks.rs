@@ -5,6 +5,7 @@ use crate::Code;
 /// A kernel that is not the learner's.
 pub const FILLER: &str = "clbook_filler";
 pub const STRICT: &str = "-cl-std=CL1.2";
+pub const LATEST: &str = "-cl-std=CL3.0";
 
 #[derive(Clone, Copy, Default)]
 pub struct Driver {
@@ -12,6 +13,7 @@ pub struct Driver {
     /// default. NVIDIA's and PoCL 7's do.
     pub is_lenient: bool,
     pub is_nvidia: bool,
+    pub is_pocl_5: bool,
 }
 
 pub struct Attempt<P, E> {
@@ -31,16 +33,24 @@ struct Quirk {
 const NOTHING: Edit = |_| {};
 
 /// Each attempt of a row goes through all the rows below it.
-const QUIRKS: [Quirk; 3] = [
+const QUIRKS: [Quirk; 4] = [
+    // PoCL 5's library has this function only as OpenCL C 3.0 declares it, and the launch aborts without it.
+    Quirk {
+        applies: |driver, code| {
+            driver.is_pocl_5 && !names_version(code) && code.text.contains("wait_group_events")
+        },
+        first: |code| add_option(code, LATEST),
+        instead: |_, _| None,
+    },
     // A lenient driver keeps its other extras, but not the one that hides a missing `global`.
     Quirk {
-        applies: |driver, code| driver.is_lenient && !code.options.contains("-cl-std="),
+        applies: |driver, code| driver.is_lenient && !names_version(code),
         first: |code| add_option(code, STRICT),
         instead: |is_built, log| match log.lines().find(|it| it.contains("error: ")) {
             // NVIDIA links a call of a later version's built-in, and warns that it is unknown.
-            _ if is_built => log
-                .contains("implicit declaration")
-                .then_some(|code| add_option(code, "-cl-std=CL3.0")),
+            _ if is_built => {
+                log.contains("implicit declaration").then_some(|code| add_option(code, LATEST))
+            }
             Some(error) if error.contains("changes address space") => None,
             _ => Some(NOTHING),
         },
@@ -66,6 +76,10 @@ const QUIRKS: [Quirk; 3] = [
     },
 ];
 
+fn names_version(code: &Code) -> bool {
+    code.options.contains("-cl-std=")
+}
+
 fn add_option(code: &mut Code, option: &str) {
     code.options.insert_str(0, &format!("{option} "));
 }
@@ -76,19 +90,23 @@ pub fn build<P, E>(
     code: &Code,
     attempt: &mut dyn FnMut(&Code) -> Attempt<P, E>,
 ) -> Attempt<P, E> {
-    through(&Vec::from_iter(QUIRKS.iter().filter(|it| (it.applies)(driver, code))), code, attempt)
+    through(&QUIRKS, driver, code, attempt)
 }
 
 fn through<P, E>(
-    quirks: &[&Quirk],
+    quirks: &[Quirk],
+    driver: Driver,
     code: &Code,
     attempt: &mut dyn FnMut(&Code) -> Attempt<P, E>,
 ) -> Attempt<P, E> {
-    let Some((quirk, below)) = quirks.split_first() else { return attempt(code) };
+    let Some(at) = quirks.iter().position(|it| (it.applies)(driver, code)) else {
+        return attempt(code);
+    };
+    let (quirk, below) = (&quirks[at], &quirks[at + 1..]);
     let mut with = |edit: Edit| {
         let mut code = code.clone();
         edit(&mut code);
-        through(below, &code, attempt)
+        through(below, driver, &code, attempt)
     };
     let first = with(quirk.first);
     let second = (quirk.instead)(first.program.is_ok(), &first.log).map(with);
@@ -99,7 +117,7 @@ fn through<P, E>(
 mod tests {
     use super::*;
 
-    const NVIDIA: Driver = Driver { is_lenient: true, is_nvidia: true };
+    const NVIDIA: Driver = Driver { is_lenient: true, is_nvidia: true, is_pocl_5: false };
     const INFO: &str = "-cl-kernel-arg-info";
 
     /// The options of the build that counts, with `+` if its text was added to, and the number of attempts.

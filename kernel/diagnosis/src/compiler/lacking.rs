@@ -175,6 +175,21 @@ pub fn unlinked(subject: &Subject, log: &str, known: &Known) -> Option<Diagnosti
     })
 }
 
+/// A version of the language that the driver refuses outright, as PoCL 5 and later do with 2.0.
+pub fn version(log: &str, known: &Known) -> Option<Diagnostic> {
+    let asked = known.options.split(' ').find_map(|it| it.strip_prefix("-cl-std=CL"))?;
+    let instead = if asked.starts_with('3') {
+        "leave the option out"
+    } else {
+        "begin the cell with `%%opencl -cl-std=CL3.0`"
+    };
+    let error = Diagnostic::error(Code::Unsupported, format!("this device lacks OpenCL C {asked}"))
+        .help(format!(
+            "{instead}. If that is not enough, run `%device simulator`, then this cell again"
+        ));
+    log.contains("doesn't support that OpenCL C version").then_some(error)
+}
+
 fn diagnose(feature: &Feature, name: Option<&str>, known: &Known) -> Diagnostic {
     let Feature { what, otherwise, .. } = feature;
     let old = known.options.split(' ').find(|option| option.starts_with("-cl-std=CL1"));
