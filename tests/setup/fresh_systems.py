@@ -47,7 +47,8 @@ def make_root(root: Path, user: int) -> None:
     names = subprocess.check_output(listed, cwd=ROOT, text=True).split("\0")
     sources = [ROOT / name for name in names if (ROOT / name).is_file()]
     copied = [*sources, TARGET / "release", CARGO / "bin", CARGO / "registry"]
-    subprocess.run(["cp", "--archive", "--parents", *copied, root], check=True)
+    relative = [it.relative_to("/") for it in copied]
+    subprocess.run(["cp", "--archive", "--parents", *relative, root], cwd="/", check=True)
     for folder in (HOME, RUSTUP):
         inside(folder).mkdir(parents=True)
     for folder in (*ROOT.parents, *CARGO.parents, *RUSTUP.parents):

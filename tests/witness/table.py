@@ -31,8 +31,8 @@ class Row:
     has_sign: bool = True
     #: The values that PoCL is known to get wrong.
     pocl_errs: Array | bool = False
-    #: Whether PoCL may never answer, so that `exact` is the only witness.
-    pocl_hangs: bool = False
+    #: If not, `exact` is the only witness.
+    asks_pocl: bool = True
 
     def __str__(self) -> str:
         types = ", ".join(spelt(NAMES[it.dtype], it.shape[1]) for it in self.operands)
@@ -103,7 +103,7 @@ def check(
     simulator: Simulator, pocl: Pocl, rows: list[Row], options: str = "-cl-std=CL1.2"
 ) -> None:
     """The simulator and PoCL must both lie within each row's bounds. PoCL has no `half`."""
-    shared = [row for row in rows if "half" not in _types(row) and not row.pocl_hangs]
+    shared = [row for row in rows if "half" not in _types(row) and row.asks_pocl]
     ours = _results(simulator, rows, options)
     results = _results(pocl, shared, options) if shared else []
     theirs = dict(zip(map(id, shared), results, strict=True))

@@ -16,8 +16,8 @@ pytestmark = [pytest.mark.parametrize("name", FLOATS), pytest.mark.filterwarning
 POCL_LOSES_SIGNS = {"cospi", "sinpi", "tanpi", "tgamma", "fract"}
 #: In a vector of floats, PoCL 3.1 gets these wrong by 0.01 for a small lane beside a huge one.
 POCL_MIXES_LANES = {"sin", "cos", "tan", "sincos"}
-#: With AVX-512, PoCL 3.1 never ends these for some vectors of eight doubles.
-POCL_HANGS = {"fmod", "remainder", "remquo"}
+#: With AVX-512, PoCL 3.1 gets these wrong for eight doubles, or never ends them.
+POCL_FAILS_WIDE = {"fmod", "remainder", "remquo", "pow", "pown", "powr", "rootn", "frexp"}
 #: Of two zeros, these may give either.
 EITHER_ZERO = {"fmax", "fmin", "maxmag", "minmag"}
 FAST = [
@@ -46,7 +46,8 @@ def excused(function, row):
         row.pocl_errs = abs(row.exact) < np.finfo(TYPES[row.result]).smallest_subnormal
     if function in POCL_MIXES_LANES and row.result == "float" and row.width > 1:
         row.pocl_errs = ~(abs(row.operands[0]) < 2**23).all(axis=1, keepdims=True)
-    row.pocl_hangs = function in POCL_HANGS and row.operands[0].dtype == "f8" and row.width >= 8
+    if function in POCL_FAILS_WIDE and row.operands[0].dtype == "f8" and row.width >= 8:
+        row.asks_pocl = False
     # The specification sets no bound for `lgamma`, which loses digits near its negative zeros.
     if function.startswith("lgamma") and row.result == "double":
         row.slack = np.where(row.operands[0] < 0, 1e-15, 0)
