@@ -26,7 +26,7 @@ has_environment() {
 # Whatever else FOLDER held is lost.
 create_environment() {
     has_environment "$@" && return
-    local create=("$(conda_program)" create --yes --quiet --prefix "$1"
+    local create=("$(conda_program)" create --yes --prefix "$1"
         --override-channels --channel conda-forge "${@:2}")
     # An interrupted attempt, or another version, may be there.
     rm -rf "$1"
@@ -47,7 +47,7 @@ opencl_packages() {
 # describe_opencl PACKAGE...
 describe_opencl() {
     if [[ $* == *gcc* ]]; then
-        echo "PoCL, clang and gcc from conda-forge: a 300 MB download, 1.1 GB on disk"
+        echo "PoCL, clang and gcc from conda-forge: a 300 MB download, 1.4 GB on disk"
     else
         echo "PoCL and clang from conda-forge: a 135 MB download, 470 MB on disk"
     fi

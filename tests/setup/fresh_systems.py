@@ -57,6 +57,8 @@ def make_root(root: Path, user: int) -> None:
     subprocess.run(["chown", "-R", str(user), *owned], check=True)
     shutil.copy(ssl.get_default_verify_paths().cafile, inside(Path(CERTIFICATES)))
     if user != 0:
+        (root / "etc/ssl/certs").mkdir(parents=True, exist_ok=True)
+        shutil.copy(inside(Path(CERTIFICATES)), root / "etc/ssl/certs/ca-certificates.crt")
         shutil.copy(shutil.which("micromamba") or "micromamba", root / "usr/local/bin")
         with (root / "etc/passwd").open("a") as users:
             users.write(f"learner:x:{user}:{user}::{HOME}:/bin/bash\n")
