@@ -144,8 +144,11 @@ choose_packages() {
 refuse_for_want_of_packages() {
     local with_root=("With root, install your system's PoCL, OpenCL loader, gcc, Python 3.10 or later, and"
         "a clang and an llvm-spirv of one version, from 14 to 19.")
-    ! have apt-get || with_root=("With root:" ""
-        "    sudo apt-get update && sudo apt-get install $(as_root() { false; } && needed_packages | xargs)")
+    if have apt-get; then
+        # With no right to update apt's lists, it goes by those that are there.
+        mapfile -t packages < <(update_lists() { :; } && needed_packages)
+        with_root=("With root:" "" "    sudo apt-get update && sudo apt-get install ${packages[*]}")
+    fi
     local machine=linux-64
     [[ $(uname -m) == x86_64 ]] || machine=linux-$(uname -m)
     fail "clbook needs packages that this machine lacks. Get them in one of two ways, then run this command again." \
