@@ -218,11 +218,13 @@ kernel void bump(global int *n) { n[get_global_id(0)] += 1; }
 
 
 def test_kernels_and_buffers_move_with_the_device(new_kernel):
-    kernel = new_kernel(env={"POCL_DEVICES": "pthread basic", "CLBOOK_DEVICE": "pthread"})
+    kernel = new_kernel(env={"POCL_DEVICES": "pthread basic", "CLBOOK_DEVICE": "1"})
     kernel.ok(ADD)
-    assert "CPU" in kernel.ok("%devices").text
-    kernel.ok("%device basic\n%expect c == {10, 22, 34, 46}")
-    assert re.search(r"basic.*\(in use\)|\(in use\).*basic", kernel.ok("%devices").text)
+    name = "basic" if kernel.driver == "PoCL 3.1" else "minimal"
+    in_use = re.compile(rf"\(in use\).*{name}")
+    assert not in_use.search(kernel.ok("%devices").text)
+    kernel.ok(f"%device {name}\n%expect c == {{10, 22, 34, 46}}")
+    assert in_use.search(kernel.ok("%devices").text)
     kernel.ok("%launch add(a, c, b) global=4\n%expect b == {10, 24, 38, 52}")
 
 

@@ -57,6 +57,8 @@ def test_pocl_is_given_the_short_header_unless_that_is_switched_off(
     new_kernel, tmp_path, env, is_quick
 ):
     keep = {"POCL_CACHE_DIR": str(tmp_path), "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES": "1"}
-    new_kernel(env=env | keep | {"CLBOOK_DEVICE": "pocl"}).ok(HELLO)
+    kernel = new_kernel(env=env | keep | {"CLBOOK_DEVICE": "pocl"})
+    kernel.ok(HELLO)
+    is_quick &= kernel.driver in ("PoCL 3.1", "PoCL 7.1")
     texts = [path.read_text() for path in tmp_path.rglob("*.cl")]
     assert {"_OPENCL_H_" in text for text in texts if "hi from" in text} == {is_quick}

@@ -142,8 +142,8 @@ kernel void k(global int *a) { __asm__ volatile(""); a[0] = 7; }
 %buffer int a[1]
 %launch k(a) global=1
 %expect a == {7}""")
-    # That driver aborts on inline assembly.
-    assert cell.codes == (["device-crash"] if kernel.driver == "PoCL 5.0" else ["not-checked"])
+    aborts_on_assembly = kernel.driver in ("PoCL 5.0", "PoCL 6.0")
+    assert cell.codes == ["device-crash" if aborts_on_assembly else "not-checked"]
 
 
 def test_an_endless_launch_says_how_to_stop_it(kernel):

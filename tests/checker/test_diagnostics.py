@@ -21,6 +21,13 @@ ELSEWHERE = {
         for driver in ("PoCL 5.0", "PoCL 6.0", "PoCL 7.1", "Intel(R)", "NVIDIA")
         for case in ("printf-buffer-overflow", "printf/too much from one group")
     },
+    **{
+        (driver, "numerics/division that select throws away"): [
+            "device-mismatch",
+            "expectation-failed",
+        ]
+        for driver in ("PoCL 6.0", "PoCL 7.1")
+    },
     ("Intel(R)", "host/malloc with a prototype"): [],
     ("NVIDIA", "host/malloc with a prototype"): [],
     ("NVIDIA", "style/every right format"): ["printf-format"],

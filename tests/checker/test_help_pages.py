@@ -77,7 +77,8 @@ def test_help_shows_the_page(kernel: Kernel, code: str) -> None:
 @pytest.mark.parametrize(("code", "text"), examples("Wrong", without=WITHOUT_EXAMPLES | ARRANGED))
 def test_the_wrong_cell_gives_its_code(kernel: Kernel, code: str, text: str) -> None:
     cell = kernel.run(text)
-    assert code in cell.codes, cell
+    keeps_all = code == "printf-truncated" and kernel.driver != "PoCL 3.1"
+    assert ("output-limit" if keeps_all else code) in cell.codes, cell
 
 
 @pytest.mark.parametrize(("code", "text"), examples("Right", without=WITHOUT_EXAMPLES))

@@ -34,7 +34,7 @@ def both(question, code):
 
 # In place of an error: the test has no mark until the teacher gives one.
 TEACHER = "teacher"
-UNCHECKABLE = '__asm__ volatile("");'
+UNCHECKABLE = "(void)__builtin_readcyclecounter();"
 # The device skips this loop, and the checker, which does not optimise, never gets to its end.
 SLOW_TO_CHECK = "for (long k = 0; k < 1L << 50; k++) {}"
 

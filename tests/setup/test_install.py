@@ -159,7 +159,6 @@ def lacking_conda(env, stub, tmp_path):
         "realpath",
         "rm",
         "sort",
-        "xargs",
         "grep",
         "sed",
     ):

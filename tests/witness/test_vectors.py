@@ -131,6 +131,8 @@ def test_asynchronous_copies(simulator, pocl, name):
         exact = np.zeros_like(values)
         exact[:, :26:2] = np.hstack([values[:, 1:7], values[:, 20:27]])
         exact[:, 40:47] = values[:, :21:3]
-        launch = Launch(text, [np.zeros_like(values), values], (10,), (5,), kernel=f"k{width}")
-        for machine in (simulator, pocl):
+        # PoCL 5 and 6 have `wait_group_events` only in OpenCL C 3.0.
+        for machine, version in [(simulator, "1.2"), (simulator, "3.0"), (pocl, "3.0")]:
+            arrays, options = [np.zeros_like(values), values], f"-cl-std=CL{version}"
+            launch = Launch(text, arrays, (10,), (5,), kernel=f"k{width}", options=options)
             assert same(machine.run(launch).arrays[0][..., :width], exact[..., :width]), machine

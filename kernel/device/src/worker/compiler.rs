@@ -35,10 +35,11 @@ impl Compiler {
         let release = platform.and_then(|it| it.version().ok()).filter(|_| program.is_ok());
         let is_nvidia =
             platform.and_then(|it| it.name().ok()).is_some_and(|it| it.contains("NVIDIA"));
-        let is_pocl_5 = release.as_ref().is_some_and(|it| it.contains("PoCL 5."));
+        let lacks_old_wait =
+            release.as_ref().is_some_and(|it| it.contains("PoCL 5.") || it.contains("PoCL 6."));
         let mut compiler = Compiler {
             built_ins: release.and_then(|it| BuiltIns::find(&it, &log)),
-            driver: Driver { is_lenient: false, is_nvidia, is_pocl_5 },
+            driver: Driver { is_lenient: false, is_nvidia, lacks_old_wait },
             version,
         };
         let generic = Code { text: GENERIC_POINTER.to_owned(), options: String::new() };

@@ -13,7 +13,8 @@ pub struct Driver {
     /// default. NVIDIA's and PoCL 7's do.
     pub is_lenient: bool,
     pub is_nvidia: bool,
-    pub is_pocl_5: bool,
+    /// PoCL 5 and 6 have `wait_group_events` only as OpenCL C 3.0 declares it, and abort at the launch.
+    pub lacks_old_wait: bool,
 }
 
 pub struct Attempt<P, E> {
@@ -34,10 +35,9 @@ const NOTHING: Edit = |_| {};
 
 /// Each attempt of a row goes through all the rows below it.
 const QUIRKS: [Quirk; 4] = [
-    // PoCL 5's library has this function only as OpenCL C 3.0 declares it, and the launch aborts without it.
     Quirk {
         applies: |driver, code| {
-            driver.is_pocl_5 && !names_version(code) && code.text.contains("wait_group_events")
+            driver.lacks_old_wait && !names_version(code) && code.text.contains("wait_group_events")
         },
         first: |code| add_option(code, LATEST),
         instead: |_, _| None,
@@ -117,7 +117,7 @@ fn through<P, E>(
 mod tests {
     use super::*;
 
-    const NVIDIA: Driver = Driver { is_lenient: true, is_nvidia: true, is_pocl_5: false };
+    const NVIDIA: Driver = Driver { is_lenient: true, is_nvidia: true, lacks_old_wait: false };
     const INFO: &str = "-cl-kernel-arg-info";
 
     /// The options of the build that counts, with `+` if its text was added to, and the number of attempts.

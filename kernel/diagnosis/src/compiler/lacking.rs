@@ -175,7 +175,7 @@ pub fn unlinked(subject: &Subject, log: &str, known: &Known) -> Option<Diagnosti
     })
 }
 
-/// A version of the language that the driver refuses outright, as PoCL 5 and later do with 2.0.
+/// A version of the language that the driver refuses outright, as PoCL 5 does with 2.0.
 pub fn version(log: &str, known: &Known) -> Option<Diagnostic> {
     let asked = known.options.split(' ').find_map(|it| it.strip_prefix("-cl-std=CL"))?;
     let instead = if asked.starts_with('3') {
