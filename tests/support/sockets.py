@@ -2,7 +2,7 @@
 
 import stat
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,12 @@ from lab import Server
 
 def sockets(kernel_id: str) -> tuple[list[Any], set[Path]]:
     """The TCP sockets of the kernel with this id, and the paths of its Unix ones."""
-    (kernel,) = (
-        process
-        for process in psutil.Process().children(recursive=True)
-        if process.status() != psutil.STATUS_ZOMBIE and kernel_id in " ".join(process.cmdline())
-    )
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if kernel_id in " ".join(process.cmdline()):
+                found.append(process)
+    (kernel,) = found
     paths = {Path(link.laddr) for link in kernel.net_connections("unix") if link.laddr}
     return kernel.net_connections("inet"), paths
 

@@ -1,5 +1,8 @@
 """What the layer adds to a SYCL cell besides findings: traces, notes, and a word on a long run."""
 
+from contextlib import suppress
+
+import psutil
 import pytest
 
 pytestmark = pytest.mark.sycl
@@ -100,8 +103,9 @@ def test_a_simulator_that_dies_costs_only_the_check(new_kernel):
     request = kernel.submit(code)
     says(kernel, request, "still being checked")
     for worker in kernel.processes():
-        if "simulator" in worker.cmdline():
-            worker.kill()
+        with suppress(psutil.NoSuchProcess):
+            if "simulator" in worker.cmdline():
+                worker.kill()
     cell = kernel.finish(request)
     assert (cell.status, cell.stdout, cell.codes) == ("ok", "7", ["not-checked"])
     assert kernel.fails(program(STRAY), "out-of-bounds").line == 5
