@@ -171,7 +171,7 @@ announce() {
         echo "  Intel's DPC++    in $sycl_environment (3.1 GB, proprietary licence)"
     fi
     echo "  the lessons      in $lessons (files already there are kept)"
-    echo "On two cores, OpenCL cells work after a few minutes, and Rust cells after about ten more."
+    echo "On two cores, OpenCL cells work after a few minutes, and Rust cells after five to ten more."
 }
 
 # With --lab, only as much as OpenCL cells need.
