@@ -167,7 +167,7 @@ announce() {
     has_rust_src || echo "  rust-src         with rustup"
     echo "  clbook           in $programs"
     echo "  JupyterLab       in $lab_environment"
-    if $with_sycl && ! has_environment "$sycl_environment" "$DPCPP"; then
+    if $with_sycl && ! has_dpcpp "$sycl_environment"; then
         echo "  Intel's DPC++    in $sycl_environment (3.1 GB, proprietary licence)"
     fi
     echo "  the lessons      in $lessons (files already there are kept)"

@@ -25,7 +25,6 @@ has_environment() {
 # create_environment FOLDER PACKAGE...
 # Whatever else FOLDER held is lost.
 create_environment() {
-    has_environment "$@" && return
     local create=("$(conda_program)" create --yes --prefix "$1"
         --override-channels --channel conda-forge "${@:2}")
     # An interrupted attempt, or another version, may be there.
@@ -56,8 +55,10 @@ describe_opencl() {
 # install_opencl FOLDER PACKAGE...
 install_opencl() {
     (($# > 1)) || return 0
-    has_environment "$@" || step "Installing in $1: $(describe_opencl "${@:2}")"
-    create_environment "$@"
+    if ! has_environment "$@"; then
+        step "Installing in $1: $(describe_opencl "${@:2}")"
+        create_environment "$@"
+    fi
     PATH=$PATH:$1/bin
 }
 
@@ -69,15 +70,19 @@ make_python_environment() {
     else
         conda_program >/dev/null || fail "JupyterLab needs Python 3.10 or later, with its venv module."
         echo "This system's Python cannot make an environment, so one comes from conda-forge: a 50 MB download."
-        rm -rf "$1"
         create_environment "$1" python=3.12 pip
     fi
+}
+
+# has_dpcpp FOLDER
+has_dpcpp() {
+    [[ -x $1/bin/icpx ]] && has_environment "$1" "$DPCPP"
 }
 
 # check_dpcpp FOLDER ALTERNATIVE
 # Fails, naming the alternative, unless DPC++ is in FOLDER or can be put there.
 check_dpcpp() {
-    has_environment "$1" "$DPCPP" && return
+    has_dpcpp "$1" && return
     [[ $(uname -m) == x86_64 ]] ||
         fail "the SYCL compiler, DPC++, needs an x86_64 processor, and this is $(uname -m)." "$2"
     conda_program >/dev/null ||
@@ -92,7 +97,7 @@ check_dpcpp() {
 # install_dpcpp FOLDER ALTERNATIVE
 # Makes FOLDER/bin/icpx.
 install_dpcpp() {
-    has_environment "$1" "$DPCPP" && return
+    has_dpcpp "$1" && return
     check_dpcpp "$1" "$2"
     step "Installing the SYCL compiler, Intel's DPC++, in $1"
     echo "It is a 636 MB download and takes 3.1 GB on disk. Its licence is proprietary and"

@@ -25,8 +25,7 @@ impl Checker {
         whole: &str,
     ) -> Option<Diagnostic> {
         let result = "the result is the device's";
-        let cure =
-            if matches!(check, Err(Excuse::Absent)) { cure_of_absence() } else { String::new() };
+
         let (message, help) = match check.as_ref().map(|it| (&it.ending, it.groups)) {
             Ok((Ending::Complete | Ending::Halted | Ending::RecordFull, _)) => return None,
             Err(Excuse::Absent) if std::mem::replace(&mut self.has_told_of_absence, true) => {
@@ -36,7 +35,7 @@ impl Checker {
                 format!(
                     "launches in this notebook are not checked, since {ABSENCE} or {CHOICE} turns the checker off"
                 ),
-                &*cure,
+                &*cure_of_absence(),
             ),
             Err(Excuse::Declined) => ("not checked".to_owned(), "remove `check=off` to check it"),
             Err(Excuse::Stopped) => (

@@ -1,13 +1,13 @@
 //! What happened in a finding, in words that suit any language. Places and cures are each language's own.
 
-use clbook_report::{Code, Diagnostic, words};
+use clbook_report::{Code, Diagnostic, Severity, words};
 use clbook_simulator::{
     self as simulator, Divergence, Event, Fault, Finding, Hazard, Kind, MOST_ITEMS, Number, Object,
     Place, Race, Side, Site, Waiting,
 };
 use std::collections::HashSet;
 
-pub const BY_LUCK: &str =
+const BY_LUCK: &str =
     "it holds whatever was in that memory before: often 0 on a CPU, by luck, and garbage on a GPU";
 
 /// A launch's work-items.
@@ -172,6 +172,21 @@ impl Stray<'_> {
         };
         Diagnostic::error(Code::OutOfBounds, message)
     }
+}
+
+/// What the cause's first expression does. `a[i] += 1` reads first, but to the learner it is a write.
+pub fn kind_of<S: PartialEq>(cause: &[Stray], span: impl Fn(&Stray) -> S) -> Kind {
+    let first = span(&cause[0]);
+    cause.iter().filter(|it| span(it) == first).fold(cause[0].kind, |kind, it| kind.max(it.kind))
+}
+
+/// `source` names the pointer.
+pub fn host_pointer(severity: Severity, kind: Kind, source: Option<&str>) -> Diagnostic {
+    let through = source.map_or("a pointer".to_owned(), |name| format!("`{name}`, which points"));
+    let message = format!("the kernel {} through {through} into the host's memory", did(kind));
+    Diagnostic::new(severity, Code::HostPointer, message).because(
+        "a CPU device shares the host's memory and so gets the right value by luck; a GPU does not",
+    )
 }
 
 pub fn did(kind: Kind) -> &'static str {

@@ -26,7 +26,6 @@ pub enum Report {
     Launch(Launch),
     /// A launch that the checker cannot be given, with words that follow "it uses".
     Unchecked {
-        kernel: String,
         what: String,
         calls: Calls,
     },

@@ -70,7 +70,7 @@ impl<'a> Watching<'a> {
                     (Some((launch, before)), matches!(answer, Answer::Withdraw));
                 caller.answer(&answer);
             }
-            Report::Unchecked { what, calls, .. } if !self.has_withdrawn => {
+            Report::Unchecked { what, calls } if !self.has_withdrawn => {
                 self.latest = None;
                 self.found.extend(self.checker.note(
                     &lacking(what),

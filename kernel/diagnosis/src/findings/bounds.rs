@@ -4,7 +4,7 @@ mod cures;
 
 use super::context::Run;
 use crate::account::{self, Stray, did};
-use clbook_report::{Code, Diagnostic, Span};
+use clbook_report::{Code, Diagnostic, Severity, Span};
 use clbook_simulator::{Fault, Finding, Kind};
 
 pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
@@ -26,23 +26,17 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
 /// of the host's memory allows it.
 pub fn host_address(run: &Run, finding: &Finding) -> Option<Diagnostic> {
     let Fault::BadPointer { kind, is_null: false, .. } = finding.fault else { return None };
-    let message = format!("the kernel {} through a pointer into the host's memory", did(kind));
-    Some(Diagnostic::warning(Code::HostPointer, message)
-        .at(run.span(&finding.event.site))
-        .because("a CPU device shares the host's memory and so gets the right value by luck; a GPU does not")
-        .help("put the values themselves in the struct, or pass them as a buffer of their own"))
+    Some(
+        account::host_pointer(Severity::Warning, kind, None)
+            .at(run.span(&finding.event.site))
+            .help("put the values themselves in the struct, or pass them as a buffer of their own"),
+    )
 }
 
 fn explain(run: &Run, cause: &[Stray]) -> Diagnostic {
     let locate = |it: &Stray| run.access(&it.finding.event.site, it.kind, it.object);
     let (first, (used, span)) = (&cause[0], locate(&cause[0]));
-    // `a[i] += 1` reads first, but to the learner it is a write.
-    let kind = cause
-        .iter()
-        .filter(|it| locate(it).1 == span)
-        .map(|it| it.kind)
-        .max()
-        .unwrap_or(first.kind);
+    let kind = account::kind_of(cause, |it| locate(it).1);
     let mut diagnostic = first.error(&run.grid().who(&first.finding.event), kind).at(span.clone());
     for other in cause {
         let same = |marked: &Span, there: &Span| {

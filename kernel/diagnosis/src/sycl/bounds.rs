@@ -17,13 +17,7 @@ pub fn diagnose(run: &Run, findings: &[Finding]) -> Vec<Diagnostic> {
 fn explain(run: &Run, cause: &[Stray]) -> Diagnostic {
     let span = |it: &Stray| run.span(&it.finding.event.site);
     let (first, name) = (&cause[0], &cause[0].array);
-    // `a[i] += 1` reads first, but to the learner it is a write.
-    let kind = cause
-        .iter()
-        .filter(|it| span(it) == span(first))
-        .map(|it| it.kind)
-        .max()
-        .unwrap_or(first.kind);
+    let kind = account::kind_of(cause, span);
     let (who, allocation) = (run.grid().who(&first.finding.event), run.allocation(first.object));
     if let Some(freed) = allocation.and_then(|it| it.freed.as_ref()) {
         return Diagnostic::error(

@@ -1,8 +1,8 @@
 //! Pointers that lead to none of the device's memory.
 
 use super::{Run, Text};
-use crate::account::did;
-use clbook_report::{Code, Diagnostic};
+use crate::account::{did, host_pointer};
+use clbook_report::{Code, Diagnostic, Severity};
 use clbook_simulator::{Fault, Finding};
 
 const SHARE: &str = "from `sycl::malloc_shared`, or use a `sycl::buffer` and an accessor";
@@ -16,15 +16,7 @@ pub fn diagnose(run: &Run, finding: &Finding) -> Option<Diagnostic> {
         let help = "give it memory before the launch, and see that the allocation did not fail; or test it with `if`";
         return Some(Diagnostic::error(Code::OutOfBounds, message).at(used).help(help));
     }
-    let message = match source {
-        Some(name) => {
-            format!("the kernel {did} through `{name}`, which points into the host's memory")
-        }
-        None => format!("the kernel {did} through a pointer into the host's memory"),
-    };
-    let error = Diagnostic::error(Code::HostPointer, message).because(
-        "a CPU device shares the host's memory and so gets the right value by luck; a GPU does not",
-    );
+    let error = host_pointer(Severity::Error, *kind, source.as_deref());
     let name = source.as_deref().unwrap_or_default();
     let root = name.split(['.', '[']).next().unwrap_or_default();
     let declared = text.declaration(root, at).filter(|_| !root.is_empty());

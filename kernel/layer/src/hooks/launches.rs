@@ -46,8 +46,7 @@ unsafe fn launch(
             next!(clFinish(queue));
         }
         let check = |host: &Host, calls: &Calls| {
-            let (name, calls) =
-                (text(ask!(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME))), calls.clone());
+            let calls = calls.clone();
             let obstacle = host
                 .obstacle
                 .clone()
@@ -55,14 +54,10 @@ unsafe fn launch(
             match obstacle.map_or_else(|| Described::new(queue, kernel, sides), Err) {
                 Ok(None) => Some(Vec::new()),
                 Ok(Some(mut it)) => {
-                    (it.launch.kernel, it.launch.calls) = (name, calls);
+                    it.launch.calls = calls;
                     it.show(queue, host)
                 }
-                Err(what) => {
-                    link::consult(&Report::Unchecked { kernel: name, what, calls }, |_, _| {
-                        Vec::new()
-                    })
-                }
+                Err(what) => link::consult(&Report::Unchecked { what, calls }, |_, _| Vec::new()),
             }
         };
         request.launch(check, enqueue)
@@ -132,7 +127,7 @@ impl Described {
             };
             let launch = Launch {
                 code,
-                kernel: String::new(),
+                kernel: text(ask!(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME))),
                 device: text(ask!(clGetDeviceInfo(device, CL_DEVICE_NAME))),
                 global: global.to_vec(),
                 local: (!local.is_empty()).then(|| local.to_vec()),

@@ -79,13 +79,13 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     proptest! {
-            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
-            #[test]
-            fn every_line_keeps_its_length(code in "[r#\"'\\\\/*é%\n ]{0,24}") {
-                let lengths = |text: &str| text.split('\n').map(str::len).collect::<Vec<_>>();
-                prop_assert_eq!(lengths(&blank(&code)), lengths(&code));
-    prop_assert!(strings(&code).into_iter().all(|it| code[it.end..].starts_with('"')));
-            }
+        #[test]
+        fn every_line_keeps_its_length(code in "[r#\"'\\\\/*é%\n ]{0,24}") {
+            let lengths = |text: &str| text.split('\n').map(str::len).collect::<Vec<_>>();
+            prop_assert_eq!(lengths(&blank(&code)), lengths(&code));
+            prop_assert!(strings(&code).into_iter().all(|it| code[it.end..].starts_with('"')));
         }
+    }
 }

@@ -128,11 +128,15 @@ impl Lowering<'_> {
         })
     }
 
+    /// The built-in variable that a pointer leads into, and the lane.
+    fn built_in(&self, pointer: Id) -> Option<(u32, usize)> {
+        let direct = || Some((self.module.decoration(pointer, Decoration::BuiltIn)?, 0));
+        self.frame.built_ins.get(&pointer).copied().or_else(direct)
+    }
+
     /// DPC++ reads a built-in variable through casts, and sometimes one lane of it.
     pub(super) fn follow_built_in(&mut self, it: &Instruction) -> Result<()> {
-        let id = it.word(0)?;
-        let direct = self.module.decoration(id, Decoration::BuiltIn).map(|it| (it, 0));
-        let Some((built_in, lane)) = self.frame.built_ins.get(&id).copied().or(direct) else {
+        let Some((built_in, lane)) = self.built_in(it.word(0)?) else {
             return Ok(());
         };
         let more = it
@@ -146,12 +150,7 @@ impl Lowering<'_> {
 
     pub(super) fn load_instruction(&mut self, it: &Instruction) -> Result<Vec<Register>> {
         let (id, count) = (it.word(0)?, self.module.leaf_count(it.ty)?);
-        if let Some(&(built_in, lane)) = self.frame.built_ins.get(&id).or(self
-            .module
-            .decoration(id, Decoration::BuiltIn)
-            .map(|it| (it, 0))
-            .as_ref())
-        {
+        if let Some((built_in, lane)) = self.built_in(id) {
             self.frame.beyond.extend(questions::beyond(built_in).map(|answer| (it.id, answer)));
             return Ok(questions::ask(&mut self.code, built_in, lane + count)?
                 .into_iter()
