@@ -19,6 +19,8 @@ pub struct Execution {
     pub statics: Vec<(usize, Vec<u8>)>,
     /// Of each mapped memory that was touched. Work-groups that did not run add nothing.
     pub footprints: Vec<Footprint>,
+    /// For each memory, by the work-groups that ran to their end.
+    pub traffic: Vec<Traffic>,
     pub leeway: Leeway,
     pub record: Record,
 }
@@ -84,6 +86,13 @@ pub struct Recorded {
     /// How many barriers the group had passed, and how many of those fenced this kind of memory.
     pub barriers: usize,
     pub fences: usize,
+}
+
+/// In bytes, counted at each access. An atomic adds to both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Traffic {
+    pub read: u64,
+    pub written: u64,
 }
 
 /// The bytes of one memory that were touched in one way.

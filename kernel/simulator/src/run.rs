@@ -73,6 +73,7 @@ fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> R
             .collect(),
         statics,
         footprints: machine.footprints(),
+        traffic: machine.traffic(is_complete),
         leeway: if is_free { Leeway::Any } else { leeway.unwrap_or_default() },
         output: machine.output,
         record: machine.observers.record.record,

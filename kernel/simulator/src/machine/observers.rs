@@ -13,6 +13,7 @@ pub mod races;
 mod record;
 mod signals;
 mod stamp;
+mod traffic;
 
 use crate::lanes::{Column, Lane};
 use crate::machine::Machine;
@@ -32,6 +33,7 @@ pub(crate) struct Observers {
     races: races::Races,
     copies: copies::Copies,
     progress: progress::Progress,
+    meters: Vec<traffic::Meter>,
     /// For each block, when its test last sent work-items different ways.
     partings: Vec<clock::Time>,
     /// How many accesses of this group were refused.
@@ -50,6 +52,7 @@ impl Observers {
             races: races::Races::new(program),
             copies,
             progress: progress::Progress::new(program),
+            meters: vec![Default::default(); launch.memories.len()],
             partings: vec![0; program.blocks.len()],
             has_stored_unset: false,
             refusals: 0,
@@ -144,6 +147,7 @@ impl Machine<'_> {
         if kind != Kind::Write {
             self.note_read(region);
         }
+        self.meter(region, kind, size * accesses.len());
         self.check_races(region, kind, size, accesses)
     }
 }
