@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 GRID = np.array([[1.5, 2, 3], [4, 5, 1234.25]])
 IS_GRID = "%expect m == {{1.5, 2, 3}, {4, 5, 1234.25}} within 0"
@@ -64,8 +64,8 @@ def test_a_header_that_numpy_wrote_is_matched_by_name(kernel, delimiter):
 typedef struct { float x, y, mass; } Body;
 %buffer Body b[] = load("b.csv")
 %expect b == {{1, 2, 9}, {3, 4, 8}}""")
-    said = f"Loaded b.csv: skipped 1 comment (`# {header}`); matched its columns by name."
-    assert said in cell.text
+    said = f"skipped 1 comment (`# {header}`); matched its columns by name."
+    assert f"Loaded b.csv as Body b[2]: {said}" in cell.text
 
 
 def test_a_second_array_or_frame_is_mentioned(kernel):
@@ -110,12 +110,115 @@ def test_a_picture_of_any_kind(kernel, mode):
     kernel.ok(f'%buffer uchar4 c[2][3] = load("p.png")\n%expect c == {{{rgba}}}')
 
 
+def loaded(kernel, declaration, call):
+    """The buffer as an array, and what the cell said."""
+    cell = kernel.ok(f'%buffer {declaration} = {call}\n%save m "loaded.npy" overwrite')
+    return np.load(kernel.cwd / "loaded.npy"), cell.text
+
+
+def photo():
+    y, x = np.mgrid[:37, :50]
+    return Image.fromarray(np.dstack([5 * x, 6 * y, 255 - 2 * (x + y)]).astype(np.uint8))
+
+
+def assert_alike(levels, picture):
+    """Two JPEG decoders round differently."""
+    assert levels.shape == np.shape(picture)
+    assert np.abs(levels - np.array(picture, float)).max() <= 4
+
+
+@pytest.mark.parametrize(
+    ("mode", "options"),
+    [
+        ("RGB", {}),
+        ("RGB", {"progressive": True}),
+        ("RGB", {"subsampling": 0, "restart_marker_blocks": 3}),
+        ("RGB", {"subsampling": 1, "optimize": True}),
+        ("RGB", {"keep_rgb": True}),
+        ("L", {}),
+        ("L", {"progressive": True}),
+        ("CMYK", {}),
+    ],
+)
+def test_a_jpeg_of_any_kind(kernel, mode, options):
+    photo().convert(mode).save(kernel.cwd / "p.JPG", **options)
+    picture, call = Image.open(kernel.cwd / "p.JPG").convert("RGB"), 'load("p.JPG")'
+    assert_alike(loaded(kernel, "uchar4 m[][]", call)[0], picture.convert("RGBA"))
+    assert_alike(loaded(kernel, "uchar3 m[][]", call)[0], picture)
+    assert_alike(loaded(kernel, "float4 m[][]", call)[0] * 255, picture.convert("RGBA"))
+    assert_alike(loaded(kernel, "uchar m[][]", call)[0], picture.convert("L"))
+
+
+def test_a_jpeg_with_stray_bytes_and_a_second_picture(kernel):
+    path = kernel.cwd / "p.jpeg"
+    photo().save(path, "MPO", save_all=True, append_images=[photo().rotate(90)])
+    wanted = Image.open(path).convert("RGB")
+    path.write_bytes(path.read_bytes().replace(b"\xff\xdb", bytes(8) + b"\xff\xdb", 1) + b"video")
+    assert_alike(loaded(kernel, "uchar3 m[][]", 'load("p.jpeg")')[0], wanted)
+
+
+@pytest.mark.parametrize("name", ["turned.jpg", "turned.png"])
+@pytest.mark.parametrize("orientation", range(10))
+def test_a_picture_is_turned_upright_before_it_is_sliced(kernel, name, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    photo().save(kernel.cwd / name, exif=exif)
+    upright = np.array(ImageOps.exif_transpose(Image.open(kernel.cwd / name)))
+    levels, said = loaded(kernel, "uchar3 m[][]", f'load("{name}")')
+    assert_alike(levels, upright)
+    assert f"uchar3 m[{upright.shape[0]}][{upright.shape[1]}]" in said
+    assert ("EXIF" in said) == (2 <= orientation <= 8)
+    assert_alike(loaded(kernel, "uchar3 m[][]", f'load("{name}")[3:9][-5:]')[0], upright[3:9, -5:])
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_an_array_of_layers_and_its_slices(kernel, order):
+    cube = np.array(np.arange(96).reshape(2, 3, 4, 4), order=order)
+    np.save(kernel.cwd / "cube.npy", cube)
+    for declaration, slices, wanted in [
+        ("int4 m[][][]", "", cube),
+        ("long m[][][]", "[1]", cube[1]),
+        ("float4 m[][]", "[:, 1, 2:]", cube[:, 1, 2:]),
+        ("long m[]", "[-1][0][1]", cube[-1, 0, 1]),
+    ]:
+        got, _ = loaded(kernel, declaration, f'load("cube.npy"){slices}')
+        assert np.array_equal(got, wanted)
+    error = kernel.fails('%buffer int m[][] = load("cube.npy")', "bad-file")
+    assert "`int4[2][3][4]`" in error.help
+
+
+@pytest.mark.parametrize("align", [False, True])
+def test_records_are_matched_by_name(kernel, align):
+    fields = [("name", "U3"), ("id", "u1"), ("mass", ">f8"), ("at", "f4", 2)]
+    rows = [("Io", 1, 9, (1, 2)), ("Sun", 2, 8, (3, 4))]
+    np.save(kernel.cwd / "r.npy", np.array(rows, np.dtype(fields, align=align)))
+    cell = kernel.ok("""%%opencl
+typedef struct { float2 at; float mass; } Body;
+%buffer Body b[] = load("r.npy")
+%expect b == {{{1, 2}, 9}, {{3, 4}, 8}}
+%buffer float m[][] = load("r.npy", "mass", 2)
+%expect m == {{9, 1}, {8, 2}}""")
+    assert "skipped `name` and `id`" in cell.text
+
+
+def test_a_table_with_dates_is_cured_by_the_load_in_its_error(kernel):
+    (kernel.cwd / "w.csv").write_text("date,temp,rain\n2024-01-01,3.5,1\n2024-01-02,-4,0.25\n")
+    cure = kernel.fails('%buffer float m[][] = load("w.csv")', "bad-file").help.split("`")[1]
+    assert cure == 'load("w.csv", "temp", "rain")'
+    assert loaded(kernel, "float m[][]", cure)[0].tolist() == [[3.5, 1], [-4, 0.25]]
+    assert loaded(kernel, "float m[]", 'load("w.csv", 3)[1:]')[0].tolist() == [0.25]
+
+
 @pytest.fixture(scope="module")
 def bad_files(kernel):
     folder = kernel.cwd
     np.save(folder / "grid.npy", GRID)
     np.save(folder / "words.npy", np.array(["a"]))
-    Image.new("RGB", (8, 8)).save(folder / "photo.png", "JPEG")
+    Image.new("RGB", (8, 8)).save(folder / "drawn.png", "GIF")
+    photo().save(folder / "photo.jpg")
+    (folder / "cut.jpg").write_bytes((folder / "photo.jpg").read_bytes()[:-40])
+    for name in ["phone.HEIC", "renamed.jpg"]:
+        (folder / name).write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic" + bytes(64))
     Image.new("RGB", (8, 8)).save(folder / "whole.png")
     (folder / "cut.png").write_bytes((folder / "whole.png").read_bytes()[:45])
     (folder / "cut.npy").write_bytes((folder / "grid.npy").read_bytes()[:-1])
@@ -137,7 +240,11 @@ def bad_files(kernel):
         ("words.npy", "float m[]", "text"),
         ("cut.npy", "float m[]", "cut short"),
         ("cut.png", "float m[]", "cut short"),
-        ("photo.png", "float m[]", "JPEG"),
+        ("drawn.png", "float m[]", "GIF"),
+        ("cut.jpg", "float m[]", "cut short"),
+        ("photo.jpg", "int m[][]", "`uchar4`"),
+        ("phone.HEIC", "float m[]", "export it as JPEG"),
+        ("renamed.jpg", "float m[]", "HEIF format"),
         ("ragged.csv", "float m[]", "2 columns in row 2"),
         ("word.csv", "float m[]", "row 2, column 2"),
         ("doubt.csv", "float m[]", "decimals or thousands"),
@@ -191,6 +298,7 @@ def test_a_file_too_large_for_the_memory_is_an_error(short_of_memory):
     np.save(kernel.cwd / "array.npy", np.zeros(8 * MIB, np.uint8))
     Image.new("RGB", (4 * MIB, 2)).save(kernel.cwd / "wide.png")
     Image.new("L", (4096, 4096)).save(kernel.cwd / "large.png")
+    Image.new("RGB", (4096, 2048)).save(kernel.cwd / "large.jpg", progressive=True, subsampling=0)
     for declaration in [
         'double m[] = load("text.csv")',
         'double m[] = load("numbers.csv")',
@@ -198,6 +306,7 @@ def test_a_file_too_large_for_the_memory_is_an_error(short_of_memory):
         'double m[] = load("array.npy")',
         'uchar m[] = load("wide.png")',
         'float m[] = load("large.png")',
+        'uchar m[] = load("large.jpg")',
         f"float m[{16 * MIB}] = fill(1)",
     ]:
         assert "of memory" in kernel.fails(f"%buffer {declaration}", "limit-exceeded").message

@@ -7,9 +7,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+const EXPORT: &str = "export it as JPEG or PNG from an editor: renaming converts nothing";
+
 /// The file and its size.
-pub fn open(path: &str, target: &Target) -> Result<(File, u64)> {
-    let path = expand_home(path);
+pub fn open(target: &Target) -> Result<(File, u64)> {
+    let path = expand_home(target.path);
     let facts = fs::metadata(&path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => missing(&path, target),
         _ => unreadable(target, error),
@@ -17,9 +19,8 @@ pub fn open(path: &str, target: &Target) -> Result<(File, u64)> {
     // Opening a pipe would wait for ever.
     if !facts.is_file() {
         let what = if facts.is_dir() { "a folder" } else { "not an ordinary file" };
-        return Err(
-            bad_file(format!("{} is {what}", target.file)).help("name an .npy, .csv or .png file")
-        );
+        return Err(bad_file(format!("{} is {what}", target.file))
+            .help("name an .npy, .csv, .png or .jpg file"));
     }
     Ok((File::open(&path).map_err(|error| unreadable(target, error))?, facts.len()))
 }
@@ -49,7 +50,8 @@ pub fn unreadable(target: &Target, error: io::Error) -> Diagnostic {
 
 pub enum Format {
     Array,
-    Picture,
+    Png,
+    Jpeg,
     Table,
 }
 
@@ -62,22 +64,27 @@ impl Format {
         } else if start.starts_with(b"\x93NUMPY") {
             return Ok(Format::Array);
         } else if infer::image::is_png(start) {
-            return Ok(Format::Picture);
+            return Ok(Format::Png);
+        } else if infer::image::is_jpeg(start) {
+            return Ok(Format::Jpeg);
         }
         let (named, help) = match target.extension.as_str() {
             "csv" | "tsv" | "txt" => return Ok(Format::Table),
             "npy" => ("a NumPy array", "write it with `numpy.save`"),
-            "png" => {
-                ("a PNG picture", "export it as PNG from an editor: renaming converts nothing")
-            }
+            "png" => ("a PNG picture", EXPORT),
+            "jpg" | "jpeg" => ("a JPEG picture", EXPORT),
             other => {
                 let help = match other {
                     "npz" => "write one of its arrays with `numpy.save`",
                     "xls" | "xlsx" | "ods" => "save the sheet as CSV",
-                    _ if infer::is_image(start) => "export it as PNG from an editor",
+                    "heic" | "heif" => {
+                        "export it as JPEG or PNG; an iPhone takes JPEGs once Settings, Camera, Formats is set to Most Compatible"
+                    }
+                    _ if infer::is_image(start) => EXPORT,
                     _ => "save it in one of these formats, with that ending to its name",
                 };
-                let message = format!("`load` reads .npy, .csv and .png files, but not {file}");
+                let message =
+                    format!("`load` reads .npy, .csv, .png and .jpg files, but not {file}");
                 return Err(bad_file(message).help(help));
             }
         };

@@ -2,45 +2,65 @@
 //!
 //! Rows and cells are slices of the one text, so no file takes more memory than that and its buffer.
 
+mod choice;
 mod doubts;
 mod header;
+mod labels;
 mod numeral;
 mod separator;
 mod sheet;
 mod survey;
 
-use crate::{Loaded, Target, file};
+use crate::{Loaded, MOST_TABLE_BYTES, Target, file};
 use clbook_report::{Code, Diagnostic, Result, words};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use sheet::{Row, Separator, quote};
 use std::io::{BufRead, ErrorKind, Read};
-use survey::Table;
-
-const MOST_BYTES: u64 = 256 << 20;
+use survey::{Columns, Table};
 
 pub fn read(from: impl BufRead, size: u64, target: &Target) -> Result<Loaded> {
     let text = text(from, size, target)?;
-    let table = Table::survey(separator::sheet(&text, target)?, target)?;
+    let sheet = separator::sheet(&text, target)?;
+    if !target.columns.is_empty() {
+        return numbers(&choice::table(sheet, target)?, target);
+    }
+    // Columns of dates or names are the cause of whatever else goes wrong, unless they are left out.
+    let blame = |error: Diagnostic| match error.code == Code::BadFile && target.slices.len() < 2 {
+        true => labels::refusal(sheet, target).unwrap_or(error),
+        false => error,
+    };
+    let table = Table::survey(sheet, target).map_err(blame)?;
+    match table.columns {
+        Columns::InTurn(_) => numbers(&table, target).map_err(blame),
+        Columns::ByName(_) => numbers(&table, target),
+    }
+}
+
+fn numbers(table: &Table, target: &Target) -> Result<Loaded> {
     let (rows, columns) = (table.rows, table.columns.len());
-    let holds = format!("{} of {}", words::count(rows, "row"), words::count(columns, "number"));
-    let mut loaded = target.for_numbers(&[rows, columns], &holds)?;
-    let (mark, remark) = decimal_mark(&table, target)?;
+    let mut holds = format!("{} of {}", words::count(rows, "row"), words::count(columns, "number"));
+    let is_line = rows == 1 && target.slices.len() == 1;
+    let window = target.window(&[rows, columns][usize::from(is_line)..], &mut holds)?;
+    let mut loaded = target.for_numbers(&window.sides, &holds)?;
+    let (mark, remark) = decimal_mark(table, target)?;
+    let mut last = None;
     for (index, row) in table.body().enumerate() {
         for (column, turn, cell) in table.columns.of(row) {
+            let Some(slot) = window.slot(index * columns + turn) else { continue };
             let number = numeral::parse(cell, mark)
                 .ok_or_else(|| not_a_number(row, column, mark, index == 0, target))?;
-            target
-                .store(&mut loaded.bytes, index * columns + turn, number, || row.place(column))?;
+            target.store(&mut loaded.bytes, slot, number, || row.place(column))?;
+            last = Some(row);
         }
     }
-    loaded.remarks = table.remarks;
-    loaded.remarks.extend(remark);
+    loaded.remarks.extend(table.remarks.iter().cloned().chain(remark));
+    loaded.remarks.extend(last.and_then(labels::total));
     Ok(loaded)
 }
 
 fn text(mut from: impl BufRead, size: u64, target: &Target) -> Result<String> {
-    if size > MOST_BYTES {
-        let [size, most] = [size, MOST_BYTES].map(words::bytes);
+    if size > MOST_TABLE_BYTES {
+        let [size, most] = [size, MOST_TABLE_BYTES].map(words::bytes);
         let message = format!("{} holds {size} of text; the limit is {most}", target.file);
         return Err(Diagnostic::error(Code::LimitExceeded, message)
             .help("save the numbers as an .npy file, which may be as large as a buffer"));
@@ -53,7 +73,7 @@ fn text(mut from: impl BufRead, size: u64, target: &Target) -> Result<String> {
     DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding_rs::UTF_8))
         .bom_override(true)
-        .build(from.take(MOST_BYTES))
+        .build(from.take(MOST_TABLE_BYTES))
         .read_to_string(&mut text)
         .map_err(|error| match error.kind() {
             ErrorKind::OutOfMemory => no_memory(2 * text.capacity()),
@@ -109,6 +129,11 @@ fn not_a_number(row: Row, column: usize, mark: char, first: bool, target: &Targe
                 quote(cell)
             ),
             "use one decimal mark throughout",
+        )
+    } else if !target.columns.is_empty() {
+        (
+            format!("{} is not a number", quote(cell)),
+            "choose columns that hold only numbers, with `nan` for a missing value",
         )
     } else {
         (

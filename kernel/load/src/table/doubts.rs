@@ -2,7 +2,7 @@
 
 use super::numeral;
 use super::sheet::{Row, Separator, is_sentence, quote};
-use crate::Target;
+use crate::{Target, YEARS};
 use clbook_report::{Diagnostic, Result, words};
 
 pub fn decimals_or_thousands(cell: &str, place: &str, target: &Target) -> Diagnostic {
@@ -24,40 +24,44 @@ pub fn are_names<'a>(
     rest: impl Iterator<Item = Row<'a>> + Clone,
     target: &Target,
 ) -> Result<bool> {
-    let (names, rows) = (wholes(first), || rest.clone().count());
-    let Some(second) = rest.clone().next() else { return Ok(false) };
-    if names.clone().any(|name| name.is_none()) {
+    let Some(second) = rest.clone().next().filter(|_| could_be_names(first, rest.clone())) else {
         return Ok(false);
-    }
-    let (width, rises) = (names.clone().count(), names.clone().is_sorted_by(|a, b| a < b));
-    let are_years = |row| wholes(row).all(|n| n.is_some_and(|n| (1800..=2200).contains(&n)));
-    let above_decimals = || rest.clone().flat_map(wholes).all(|number| number.is_none());
-    let is_doubtful = if are_years(first) && !are_years(second) {
-        width > 1 && (rises || names.is_sorted_by(|a, b| a > b)) || above_decimals()
-    } else {
-        // pandas names columns 0, 1, 2 unless it is told otherwise.
-        let counts = names.zip(0..).all(|(name, n)| name == Some(n));
-        width > 1 && rises && above_decimals() && (counts || rows() > 1)
     };
-    if !is_doubtful {
-        return Ok(false);
-    }
+    let width = wholes(first).count();
     let (rows, what) =
-        (rows(), format!("{} could be the columns' names, or values", quote(first.text)));
+        (rest.count(), format!("{} could be the columns' names, or values", quote(first.text)));
     if target.is_stated(rows + 1, width) || target.is_stated(rows, width) {
         return Ok(!target.is_stated(rows + 1, width));
     }
-    let cell = first.cell(first.indent());
+    let cell = first.cells().find(|cell| numeral::is_number(cell)).unwrap_or_default();
     let mark =
         if second.cells().any(|cell| numeral::telling_mark(cell) == Some(',')) { ',' } else { '.' };
-    Err(target.fault(&format!("row {}", first.number), &what).help(format!(
+    Err(target.doubt(&format!("row {}", first.number), &what).help(format!(
         "if they are names, put `#` before the row; if they are values, write `{cell}` as `{cell}{mark}0`"
     )))
 }
 
-/// For each cell that holds something, its value if it is spelt as a whole number.
-fn wholes(row: Row<'_>) -> impl Iterator<Item = Option<i64>> + Clone {
-    row.cells().filter(|cell| !cell.is_empty()).map(|cell| cell.parse().ok())
+pub fn could_be_names<'a>(first: Row, rest: impl Iterator<Item = Row<'a>> + Clone) -> bool {
+    let Some(second) = rest.clone().next() else { return false };
+    let (names, width) = (wholes(first), wholes(first).count());
+    if width == 0 || names.clone().any(|name| name.is_none()) || first.text.starts_with('+') {
+        return false;
+    }
+    let rises = names.clone().is_sorted_by(|a, b| a < b);
+    let are_years = |row| wholes(row).all(|n| n.is_some_and(|n| YEARS.contains(&n)));
+    let above_decimals = || rest.clone().flat_map(wholes).all(|number| number.is_none());
+    if are_years(first) && !are_years(second) {
+        width > 1 && (rises || names.is_sorted_by(|a, b| a > b)) || above_decimals()
+    } else {
+        // pandas names columns 0, 1, 2 unless it is told otherwise.
+        let counts = names.zip(0..).all(|(name, n)| name == Some(n));
+        width > 1 && rises && above_decimals() && (counts || rest.clone().count() > 1)
+    }
+}
+
+/// For each cell that holds a number, its value if it is spelt as a whole one.
+fn wholes(row: Row<'_>) -> impl Iterator<Item = Option<i128>> + Clone {
+    row.cells().filter(|cell| numeral::is_number(cell)).map(|cell| cell.parse().ok())
 }
 
 /// Refuses a row that seems to have commas within its numbers as well as between them, as
@@ -83,7 +87,7 @@ pub fn check_commas(row: Row, heading: Option<Row>, target: &Target) -> Result<(
         return Ok(());
     };
     let what = format!("{} could be two numbers, or one", quote(&format!("{before},{after}")));
-    let mut error = target.fault(&format!("row {}", row.number), &what);
+    let mut error = target.doubt(&format!("row {}", row.number), &what);
     if let Some(heading) = heading.filter(|_| is_short) {
         let names = words::count(heading.width(), "name");
         error = error.because(format!(

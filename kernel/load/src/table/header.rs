@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 /// Of members, and of columns, for names to be compared.
-const MOST_NAMES: usize = 4096;
+pub const MOST_NAMES: usize = 4096;
 
 /// How well a name fits a member, the best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -114,7 +114,7 @@ impl<'a> Header<'a> {
 
 /// The ways to split a row into names. `numpy.savetxt` writes a header as it is given, whatever
 /// parts the numbers.
-fn readings(row: Row<'_>) -> impl Iterator<Item = (Row<'_>, Row<'_>)> {
+pub fn readings(row: Row<'_>) -> impl Iterator<Item = (Row<'_>, Row<'_>)> {
     let bare = row.comment().map(|text| text.trim_start_matches('#').trim_start());
     let unlabelled = row.text.split_once(':').map(|(_, names)| names.trim_start());
     // In `#,x,y`, the `#` names a column.
@@ -126,7 +126,7 @@ fn readings(row: Row<'_>) -> impl Iterator<Item = (Row<'_>, Row<'_>)> {
     })
 }
 
-fn names(row: Row<'_>) -> Option<Vec<&str>> {
+pub fn names(row: Row<'_>) -> Option<Vec<&str>> {
     let is_unit = |cell: &&str| row.separator == Separator::Blanks && cell.starts_with(['(', '[']);
     let width = Some(row.width()).filter(|width| *width <= MOST_NAMES)?;
     Some(row.cells().take(width).filter(|cell| !is_unit(cell)).collect())
@@ -169,7 +169,7 @@ impl Index {
 }
 
 /// `positionx` for `Position X (m)`, and `v0` for `v[0]`.
-fn loose(name: &str) -> String {
+pub fn loose(name: &str) -> String {
     let mut pieces = name.split(['(', '[']);
     let mut kept = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -2,7 +2,8 @@
 
 use super::sheet::{MARKS, Row, Separator, Sheet, is_sentence, quote, trim};
 use super::{doubts, numeral};
-use crate::{Shape, Target};
+use crate::Target;
+use clbook_language::Column as Chosen;
 use clbook_report::Result;
 
 /// So many lines, and so many bytes of each, decide the separator.
@@ -14,10 +15,14 @@ pub fn sheet<'a>(text: &'a str, target: &Target) -> Result<Sheet<'a>> {
     let sample = lines.content().map(|row| &row.text[..row.text.floor_char_boundary(SAMPLE)]);
     let mut numeric: Vec<&str> =
         sample.clone().filter(|line| is_numeric(line)).take(SAMPLE).collect();
+    let labelled =
+        labelled_mark(sample.clone().take(SAMPLE)).filter(|(_, count)| *count > numeric.len());
     if numeric.is_empty() {
         numeric.extend(sample.take(SAMPLE).last());
     }
-    let Some(mark) = mark(&numeric) else { return Ok(lines) };
+    let Some(mark) = labelled.map(|(mark, _)| mark).or_else(|| mark(&numeric)) else {
+        return Ok(lines);
+    };
     let column = Column::survey(lines, mark, target);
     let separator = match column.map(|column| column.decimal_mark(target)).transpose()?.flatten() {
         Some(decimal) => Separator::OneColumn(Some(decimal)),
@@ -29,6 +34,19 @@ pub fn sheet<'a>(text: &'a str, target: &Target) -> Result<Sheet<'a>> {
 fn is_numeric(line: &str) -> bool {
     let mut pieces = line.split(MARKS).map(trim).filter(|piece| !piece.is_empty());
     pieces.next().is_some_and(numeral::is_number) && pieces.take(8).all(numeral::is_number)
+}
+
+/// For lines that hold dates or names too: the mark that sets a number apart in the most, and in
+/// how many.
+fn labelled_mark<'a>(lines: impl Iterator<Item = &'a str>) -> Option<(char, usize)> {
+    let lines = Vec::from_iter(lines.filter(|line| !is_numeric(line)));
+    let counts = MARKS.map(|mark| {
+        let rows = lines.iter().map(|text| Row { text, number: 0, separator: Separator::of(mark) });
+        (mark, rows.filter(|row| row.width() > 1 && row.cells().any(numeral::is_number)).count())
+    });
+    // Blanks and commas are found within names and numbers too, so a near tie goes by the marks' order.
+    let most = counts.iter().map(|(_, count)| *count).max()?;
+    counts.into_iter().find(|(_, count)| 2 * count > most)
 }
 
 fn mark(lines: &[&str]) -> Option<char> {
@@ -116,13 +134,24 @@ impl<'a> Column<'a> {
         Some(column)
     }
 
+    /// Whether the `load` chooses among columns, and so tells that there are several.
+    fn is_picked_from(&self, target: &Target) -> bool {
+        target.slices.len() > 1
+            || match target.columns {
+                [] | [Chosen::Named(_)] => false,
+                [Chosen::Numbered(1)] => !self.has_heading,
+                _ => true,
+            }
+    }
+
     /// `None` if the lines are several columns after all.
     fn decimal_mark(&self, target: &Target) -> Result<Option<char>> {
-        let is_stated = match target.shape {
-            Shape::Grid(None, Some(columns)) => Some(columns == 1),
+        let is_stated = match target.stated_sides() {
+            _ if self.is_picked_from(target) => Some(false),
+            [None, Some(columns)] => Some(*columns == 1),
             _ => target.stated_numbers().map(|count| count == self.count),
         };
-        let is_upright = matches!(target.shape, Shape::Grid(_, Some(1)));
+        let is_upright = matches!(target.stated_sides(), [_, Some(1)]) && target.columns.is_empty();
         // Words above `1 000` may well be one name.
         let has_names = self.has_names && (self.mark == ',' || !self.has_leading_zero);
         if has_names && !is_upright || is_stated == Some(false) {
@@ -136,7 +165,7 @@ impl<'a> Column<'a> {
         let columns =
             format!("for {parts} columns, state the buffer's shape as `[{count}][{parts}]`");
         let doubt =
-            |what: &str| target.fault(&place, &format!("{} could be {what}", quote(example)));
+            |what: &str| target.doubt(&place, &format!("{} could be {what}", quote(example)));
         match (self.may_be_decimal, self.may_group, is_stated.is_some()) {
             (false, _, _) if looks_like_columns => Ok(None),
             (false, _, true) => Ok(Some('.')),
@@ -149,7 +178,7 @@ impl<'a> Column<'a> {
             }
             (true, _, true) => Ok(Some(',')),
             _ if self.has_leading_zero || self.is_ragged && self.has_heading => Ok(Some(',')),
-            _ if matches!(target.shape, Shape::Grid(..)) && !self.has_heading => Ok(None),
+            _ if target.shape.0.len() != 1 && !self.has_heading => Ok(None),
             _ => Err(doubt("two numbers, or one with a decimal comma")
                 .help(format!("{columns}; for decimal commas, as `[{count}]`"))),
         }

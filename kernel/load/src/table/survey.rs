@@ -9,7 +9,7 @@ use clbook_report::{Diagnostic, Result, words};
 use std::ops::Range;
 
 /// So many of the last rows above the numbers may name the columns.
-const MOST_HEADINGS: usize = 100;
+pub const MOST_HEADINGS: usize = 100;
 
 pub struct Table<'a> {
     pub sheet: Sheet<'a>,
@@ -21,7 +21,7 @@ pub struct Table<'a> {
 
 pub enum Columns {
     InTurn(Range<usize>),
-    /// From left to right, each with its member.
+    /// From left to right, each with its member, or its place among those that were chosen.
     ByName(Vec<(usize, usize)>),
 }
 
@@ -35,14 +35,16 @@ impl Columns {
 
     /// The cells that are loaded, each after its column and its place among the row's numbers.
     pub fn of<'a>(&self, row: Row<'a>) -> impl Iterator<Item = (usize, usize, &'a str)> {
-        let (mut cells, mut next) = (row.cells(), 0);
+        let (mut cells, mut next, mut cell) = (row.cells(), 0, "");
         (0..self.len()).map(move |n| {
             let (column, turn) = match self {
                 Columns::InTurn(range) => (range.start + n, n),
                 Columns::ByName(pairs) => pairs[n],
             };
-            let cell = cells.nth(column - next).unwrap_or_default();
-            next = column + 1;
+            // A column may be chosen twice.
+            if let Some(skipped) = column.checked_sub(next) {
+                (cell, next) = (cells.nth(skipped).unwrap_or_default(), column + 1);
+            }
             (column, turn, cell)
         })
     }
@@ -98,6 +100,23 @@ impl<'a> Table<'a> {
         Ok(table)
     }
 
+    /// `columns` are counted from 0, in the buffer's order.
+    pub fn chosen(
+        sheet: Sheet<'a>,
+        first: Row<'a>,
+        columns: &[usize],
+        target: &Target,
+    ) -> Result<Self> {
+        let mut pairs = Vec::from_iter(columns.iter().copied().zip(0..));
+        pairs.sort_unstable();
+        let mut table =
+            Table { sheet, first, rows: 0, columns: Columns::ByName(pairs), remarks: Vec::new() };
+        table.measure(true, target)?;
+        table.check_gaps(first.cells().count(), target)?;
+        table.note_rows();
+        Ok(table)
+    }
+
     pub fn body(&self) -> impl Iterator<Item = Row<'a>> + Clone + use<'a> {
         from(self.sheet, self.first)
     }
@@ -132,7 +151,7 @@ impl<'a> Table<'a> {
             return Ok(());
         };
         Err(target
-            .fault(&format!("row {}", gap.number), "the row is empty, and could be a missing value")
+            .doubt(&format!("row {}", gap.number), "the row is empty, and could be a missing value")
             .help("if it is one, fill it in, as with `nan`; if not, delete the row or state the buffer's length"))
     }
 
@@ -190,7 +209,7 @@ fn from<'a>(sheet: Sheet<'a>, first: Row<'a>) -> impl Iterator<Item = Row<'a>> +
 }
 
 /// The first row of numbers.
-fn first_row<'a>(sheet: Sheet<'a>, target: &Target) -> Result<Row<'a>> {
+pub fn first_row<'a>(sheet: Sheet<'a>, target: &Target) -> Result<Row<'a>> {
     let mut rows = sheet.content().skip_while(|row| is_heading(*row));
     let first = rows.next().ok_or_else(|| target.no_numbers())?;
     // Names may be numbers too, as in `,0,1,2`. Then the empty corner gives them away.
@@ -201,7 +220,7 @@ fn first_row<'a>(sheet: Sheet<'a>, target: &Target) -> Result<Row<'a>> {
 }
 
 /// A title, or the columns' names.
-fn is_heading(row: Row) -> bool {
+pub fn is_heading(row: Row) -> bool {
     let is_name = |cell: &str| !cell.is_empty() && !numeral::is_failed_value(cell);
     row.cells().any(is_name) && !row.cells().any(numeral::is_number)
 }
@@ -221,7 +240,7 @@ fn is_named(sheet: Sheet, first: Row) -> bool {
 }
 
 /// Whether the first column has no name and numbers the rows, as pandas and R write it.
-fn has_index<'a>(heading: Row, body: impl Iterator<Item = Row<'a>> + Clone) -> bool {
+pub fn has_index<'a>(heading: Row, body: impl Iterator<Item = Row<'a>> + Clone) -> bool {
     let Some(first) = body.clone().next().filter(|first| first.width() > 1) else { return false };
     if heading.cell(0).is_empty() {
         // After sorting or filtering, the numbers are in no order.

@@ -1,18 +1,20 @@
-use crate::{Loaded, Shape, Target};
-use clbook_language::{Field, Struct, Type};
+mod chosen;
+
+use crate::{Loaded, Target};
+use clbook_language::{Field, Shape, Struct, Type};
 use clbook_report::{Code, Result};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const LINE: Shape = Shape::Line(None);
-const GRID: Shape = Shape::Grid(None, None);
+const LINE: &[Option<usize>] = &[None];
+const GRID: &[Option<usize>] = &[None, None];
 
-fn length(n: usize) -> Shape {
-    Shape::Line(Some(n))
+fn length(n: usize) -> Vec<Option<usize>> {
+    vec![Some(n)]
 }
 
-fn sides(rows: usize, columns: usize) -> Shape {
-    Shape::Grid(Some(rows), Some(columns))
+fn sides(rows: usize, columns: usize) -> Vec<Option<usize>> {
+    vec![Some(rows), Some(columns)]
 }
 
 /// A built-in type, or a struct such as `float2 at, float mass`.
@@ -30,17 +32,26 @@ fn element(text: &str) -> Type {
 
 const BODY: &str = "float x, float y, float mass";
 
-fn load(text: &str, ty: &str, shape: Shape) -> Result<Loaded> {
-    let element = element(ty);
+fn load(text: &str, ty: &str, shape: impl Into<Vec<Option<usize>>>) -> Result<Loaded> {
+    load_by("load('t.csv')", text, ty, shape)
+}
+
+fn load_by(
+    call: &str,
+    text: &str,
+    ty: &str,
+    shape: impl Into<Vec<Option<usize>>>,
+) -> Result<Loaded> {
+    let (file, element, shape) = (crate::tests::parse(call), element(ty), Shape(shape.into()));
     super::read(
         text.as_bytes(),
         text.len() as u64,
-        &Target::new("t.csv", &element, shape, &|_| Ok(())),
+        &Target::new(&file, &element, &shape, &|_| Ok(())),
     )
 }
 
 #[track_caller]
-fn gives(text: &str, ty: &str, shape: Shape, wanted: &[f64]) -> String {
+fn gives(text: &str, ty: &str, shape: impl Into<Vec<Option<usize>>>, wanted: &[f64]) -> String {
     let loaded =
         load(text, ty, shape).unwrap_or_else(|error| panic!("{text:?}: {}", error.message));
     let (element, mut numbers) = (element(ty), Vec::new());
@@ -53,7 +64,7 @@ fn gives(text: &str, ty: &str, shape: Shape, wanted: &[f64]) -> String {
 }
 
 #[track_caller]
-fn refuses(text: &str, ty: &str, shape: Shape, cause: &str) {
+fn refuses(text: &str, ty: &str, shape: impl Into<Vec<Option<usize>>>, cause: &str) {
     let error = load(text, ty, shape).expect_err(text);
     let said = format!("{} {}", error.message, error.help);
     assert!(error.code == Code::BadFile && said.contains(cause), "{text:?}: {said}");
@@ -252,10 +263,11 @@ proptest! {
     #[test]
     fn any_text_gives_whole_elements_or_an_error_with_help(
         text in "([,;\t \"#.:(é\r]|\n|\n|,|x|y|mass|0|1|000|2023){0,24}",
+        rest in prop::sample::select(vec![")", ")", ")[1:]", ")[:][1]", ", 2)", ", 'x')", ", 'y', 1, 1)[0]"]),
         ty in prop::sample::select(vec!["float", "int", "int2", BODY]),
-        shape in prop::sample::select(vec![LINE, GRID, length(2), sides(2, 2)]),
+        shape in prop::sample::select(vec![LINE.to_vec(), GRID.to_vec(), length(2), sides(2, 2)]),
     ) {
-        match load(&text, ty, shape) {
+        match load_by(&format!("load('t.csv'{rest}"), &text, ty, shape) {
             Ok(loaded) => prop_assert!(loaded.bytes.len().is_multiple_of(element(ty).size())),
             Err(error) => prop_assert!(!error.help.is_empty()),
         }
