@@ -60,6 +60,39 @@ kernel void other(global int *out) { out[0] = -1; }
 kernel void rotate(global int *out) { out[get_global_id(0)] += 5; }
 %buffer int out[3] = iota
 %launch rotate(out) global=3""",
+    "null-pointers": """%%opencl
+kernel void either(global const int *a, constant int *b, global const int *c, global int *out) {
+    int i = get_global_id(0);
+    out[i] = (a ? a[i] : 100) + (b ? b[i] : 20) + (c ? c[i] : -1);
+}
+%buffer int c[3] = iota
+%buffer int out[3]
+%launch either(NULL, NULL, c, out) global=3""",
+    "volumes": """%%opencl
+kernel void lower(read_only image3d_t in, write_only image3d_t out, sampler_t how) {
+    int4 p = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
+    write_imagef(out, p, read_imagef(in, how, p + (int4)(0, 0, 1, 0)));
+}
+%buffer float in[3][2][4] = iota
+%buffer float out[3][2][4]
+%launch lower(in, out, CLK_ADDRESS_CLAMP_TO_EDGE) global=4x2x3""",
+    "a-variant": """%%opencl -D BIAS=1
+#define SCALE 2
+kernel void scale(global int *out) { out[get_global_id(0)] *= SCALE * BIAS + EXTRA; }
+%buffer int out[3] = iota
+%launch scale(out) global=3 -D SCALE=2+3 -D BIAS=7 -D EXTRA=-4""",
+    "the-last-round-of-a-loop": """%%opencl
+kernel void spread(global const float *in, global float *out, int n, int t) {
+    int i = get_global_id(0);
+    out[i] = in[(i + 1) % n] + in[i] / 2 + t;
+}
+%let N = 2 * 3
+%buffer float now[N] = i * i
+%buffer float out[N] = now
+%for t in 0..9
+%swap now out
+%launch spread(now, out, N, t) global=(N)
+%end""",
 }
 
 COMMANDS = {"c": ["make", "--silent", "run"], "rust": ["cargo", "run", "--quiet"]}
@@ -89,6 +122,18 @@ def test_the_program_agrees_with_the_notebook(kernel, tmp_path, name, form):
     printed = output(COMMANDS[form], folder)
     assert printed.startswith(cell.stdout)
     assert numbers(printed) == numbers(" ".join(entries(cell.displays[-1]))), printed
+
+
+@pytest.mark.parametrize("form", COMMANDS)
+def test_a_3d_buffer_is_printed_with_three_indices(kernel, tmp_path, form):
+    kernel.ok(f"""%%opencl
+kernel void twice(global int *v) {{ v[get_global_id(0)] *= 2; }}
+%buffer int v[3][20][4] = iota
+%launch twice(v) global=240
+%export {tmp_path} as {form}""")
+    assert output(COMMANDS[form], tmp_path).splitlines() == [
+        f"v[{z}][{y}][{x}] = {2 * i}" for i, (z, y, x) in enumerate(np.ndindex(3, 20, 4))
+    ]
 
 
 def awkward_floats(dtype):

@@ -222,10 +222,10 @@ fn upload(memory: &Memory, data: &Data) -> String {
         return create(&variable, "clCreateBuffer", &["context", &flags, &size, &host]);
     };
     let format = format!("(cl_image_format){{{}, {}}}", image.order, image.channel);
-    let size = sides(&[image.width, image.height]);
+
     call(
         &format!("{variable} = upload_image"),
-        &["context", memory.access(), &format, &size, &host],
+        &["context", memory.access(), &format, &image.sides(), &host],
     )
 }
 
@@ -234,6 +234,7 @@ fn argument((index, (parameter, passed)): (usize, &(&str, Passed))) -> String {
     let (value, remark) = match passed {
         Passed::Memory(name) | Passed::Sampler(name, _) => (variable(name), ""),
         Passed::Value(data) => (variable(&data.host()), ""),
+        Passed::Null => ("sizeof(cl_mem), NULL".to_owned(), "// This pointer is to be NULL.\n"),
         Passed::Local(shape, count) => (
             format!("{count} * sizeof({}), NULL", type_name(shape)),
             "// Local memory has a size, and no contents.\n",
@@ -269,10 +270,7 @@ fn result(memory: &Memory, data: &Data) -> String {
     let (function, extent) = match &memory.image {
         Some(image) => (
             "clEnqueueReadImage",
-            format!(
-                "(size_t[]){{0, 0, 0}}, (size_t[]){{{}, {}, 1}}, 0, 0",
-                image.width, image.height
-            ),
+            format!("(size_t[]){{0, 0, 0}}, (size_t[]){{{}}}, 0, 0", image.sides()),
         ),
         None => ("clEnqueueReadBuffer", format!("0, sizeof {host}")),
     };

@@ -2,7 +2,7 @@
 
 use crate::names::Names;
 use crate::shape::{Records, Shape};
-use crate::{Argument, File, Launch, Memory, Sampler};
+use crate::{Argument, File, Image, Launch, Memory, Sampler, text};
 use clbook_language::{Scalar, Type};
 use std::sync::Arc;
 
@@ -44,6 +44,7 @@ pub struct Host<'a> {
 pub enum Passed<'a> {
     /// The variable that holds its handle.
     Memory(String),
+    Null,
     Local(Shape, usize),
     Value(Data),
     /// With the variable that holds its handle.
@@ -111,6 +112,13 @@ impl Memory {
     }
 }
 
+impl Image {
+    /// `8, 4, 1`.
+    pub(crate) fn sides(&self) -> String {
+        text::sides(&[self.width, self.height, self.depth.unwrap_or(1)])
+    }
+}
+
 impl<'a> Host<'a> {
     pub fn new(launch: &'a Launch) -> Self {
         let (mut records, mut names) = (Records::default(), Names::default());
@@ -119,13 +127,14 @@ impl<'a> Host<'a> {
             let buffer = &memory.buffer;
             let (stem, shape) = (names.stem(&buffer.name), records.shape(&buffer.element));
             // Structs are long, and read best with a line for each.
-            let row = matches!(buffer.element, Type::Struct(_)).then_some(1).or(buffer.columns);
+            let row = matches!(buffer.element, Type::Struct(_)).then_some(1).or(buffer.columns());
             memories.push((memory, Data::new(stem, shape, buffer.bytes.clone(), row)));
         }
         let mut arguments = Vec::new();
         for (name, argument) in &launch.arguments {
             let passed = match argument {
                 Argument::Memory(index) => Passed::Memory(memories[*index].1.device()),
+                Argument::Null => Passed::Null,
                 Argument::Local(element, count) => Passed::Local(records.shape(element), *count),
                 Argument::Value(ty, bytes) => {
                     let bytes = Arc::new(bytes.clone());

@@ -40,6 +40,8 @@ pub struct Memory {
 pub struct Image {
     pub width: usize,
     pub height: usize,
+    /// Only an `image3d_t` has one, of 2 or more.
+    pub depth: Option<usize>,
     pub order: &'static str,
     pub channel: &'static str,
 }
@@ -47,6 +49,8 @@ pub struct Image {
 pub enum Argument {
     /// An index into [`Launch::memories`].
     Memory(usize),
+    /// A `global` or `constant` pointer to nothing.
+    Null,
     /// So many elements of local memory.
     Local(Type, usize),
     Value(Type, Vec<u8>),

@@ -8,6 +8,7 @@ use clbook_report::words;
 
 /// `%show` has room for so many rows, columns, and parts of one element.
 const MOST_SHOWN: usize = 32;
+const MOST_LAYERS: usize = 5;
 /// It lays a line of numbers out in rows of so many.
 const PER_ROW: usize = 16;
 /// So many elements are printed from the start and from the end of a larger buffer.
@@ -44,9 +45,7 @@ struct Block {
 }
 
 pub fn buffer<P: Printer>(data: &Data, buffer: &Buffer) -> String {
-    let (name, columns) = (&buffer.name, buffer.columns);
-    let indices =
-        columns.map_or(vec!["i".to_owned()], |n| vec![format!("i / {n}"), format!("i % {n}")]);
+    let (name, indices) = (&buffer.name, indices(&buffer.sides));
     let format = format!("{}{} = ", P::text(name), format!("[{}]", P::INDEX).repeat(indices.len()));
     let statements = Vec::from_iter(is_large(buffer).then(|| skip_middle::<P>(data.count)));
     let mut block = Block { statements, format, arguments: indices };
@@ -55,10 +54,24 @@ pub fn buffer<P: Printer>(data: &Data, buffer: &Buffer) -> String {
     block.repeated::<P>("i", data.count)
 }
 
+/// Of the element `i`, along each side.
+fn indices(sides: &[usize]) -> Vec<String> {
+    match *sides {
+        [_, rows, n] => {
+            vec![format!("i / {}", rows * n), format!("i / {n} % {rows}"), format!("i % {n}")]
+        }
+        [_, n] => vec![format!("i / {n}"), format!("i % {n}")],
+        _ => vec!["i".to_owned()],
+    }
+}
+
 fn is_large(buffer: &Buffer) -> bool {
     let per_row = if matches!(buffer.element, Type::Scalar(_)) { PER_ROW } else { 1 };
-    let columns = buffer.columns.unwrap_or(per_row);
-    columns > MOST_SHOWN || buffer.count() > columns * MOST_SHOWN
+    let columns = buffer.columns().unwrap_or(per_row);
+    let layers = if buffer.sides.len() == 3 { buffer.sides[0] } else { 1 };
+    columns > MOST_SHOWN
+        || buffer.count() > layers * columns * MOST_SHOWN
+        || layers > MOST_LAYERS && buffer.count() > ENDS.0 + ENDS.1
 }
 
 fn skip_middle<P: Printer>(count: usize) -> String {

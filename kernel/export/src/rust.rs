@@ -64,7 +64,12 @@ fn imports(host: &Host) -> String {
         memory.extend([used.access(), "CL_MEM_COPY_HOST_PTR", "ClMem", "cl_mem_flags"]);
         match &used.image {
             Some(image) => {
-                memory.extend([image.order, image.channel, "CL_MEM_OBJECT_IMAGE2D"]);
+                memory.extend([
+                    image.order,
+                    image.channel,
+                    "CL_MEM_OBJECT_IMAGE2D",
+                    "CL_MEM_OBJECT_IMAGE3D",
+                ]);
                 memory.extend(["Image", "cl_image_desc", "cl_image_format"]);
             }
             None => memory.extend(["Buffer"]),
@@ -200,7 +205,7 @@ fn upload(memory: &Memory, data: &Data) -> String {
         return call(&start, &["&context", memory.access(), &host]);
     };
     let format = format!("({}, {})", image.order, image.channel);
-    let size = format!("({}, {})", image.width, image.height);
+    let size = format!("({})", image.sides());
     call(&format!("{start}_image"), &["&context", memory.access(), &format, &size, &host])
 }
 
@@ -214,6 +219,7 @@ fn arguments(host: &Host) -> Option<String> {
                 ("set_arg", format!("&{}[0]", data.host()))
             }
             Passed::Value(data) => ("set_arg", format!("&{}", data.host())),
+            Passed::Null => ("set_arg", "&null::<u8>()".to_owned()),
             Passed::Local(shape, count) => {
                 ("set_arg_local_buffer", format!("{count} * size_of::<{}>()", type_name(shape)))
             }
@@ -252,8 +258,7 @@ fn result(memory: &Memory, data: &Data) -> String {
     let (host, device) = (data.host(), format!("&{}", data.device()));
     let read = match &memory.image {
         Some(image) => {
-            let extent =
-                format!("[0, 0, 0].as_ptr(), [{}, {}, 1].as_ptr()", image.width, image.height);
+            let extent = format!("[0, 0, 0].as_ptr(), [{}].as_ptr()", image.sides());
             let pixels = format!("{host}.as_mut_ptr().cast()");
             call(
                 "queue.enqueue_read_image",
