@@ -4,6 +4,7 @@ import nbformat
 import pytest
 
 from cells import PRODUCTS, REDUCTION
+from client import wait_until
 from lab import Notebook, open_browser, serve
 
 PICTURES = {
@@ -44,6 +45,32 @@ kernel void waves(global float *w, global uchar4 *c) {
         "%layout Body",
         "%time waves(w, c) global=48x32\n%time waves(w, c) global=48x2",
         "%buffer int n[3] = iota\n%expect n == {0, 5, 2}",
+    ],
+    "scales": [
+        """%buffer float a[40][60] = sin(row / 6.0) * cos(col / 9.0)
+%buffer float b[40][60] = a[row][col] / 3
+%show a b as heatmap
+%show a[9] as plot min=-0.5 max=2""",
+        "%buffer uchar photo[600][1100] = (row ^ col) & 255\n%show photo as image",
+        """%buffer float x[60] = i * cos(i / 3.0)
+%buffer float y[60] = i * sin(i / 3.0)
+%show x y as scatter""",
+        "%buffer float2 crowd[20000] = random(1)\n%show crowd as scatter",
+    ],
+    "layers": [
+        "%buffer int small[3][2][4] = iota\n%show small\n%show small small[:][1] as heatmap",
+        "%buffer float v[20][24][24] = (i / 576) * sin(row / 4.0) * col\n%show v as heatmap",
+        "%show v[:3] as plot\n%show v[-3:] as image\n%show v as animation",
+    ],
+    "animations": [
+        f"%for t in 0..40\n%buffer {buffer}\n%show a as animation\n%end"
+        for buffer in (
+            "float a[48][64] = exp(-hypot(row - 24, col - 32) / (t + 1)) / (t + 1)",
+            "uchar4 a[8][16] = random(t, 0, 255)",
+            "int a[32] = (i * 7 + t) % 32 - 8",
+            "float a[2000] = sin(i / 100.0 - t / 6.4)",
+            "float2 a[50] = random(t)",
+        )
     ],
 }
 
@@ -90,4 +117,8 @@ def test_pictures_look_the_same_in_an_untrusted_notebook(server, name):
         notebook = Notebook(page, server, f"{name}-untrusted.ipynb")
         assert not page.evaluate("jupyterapp.shell.currentWidget.model.cells.get(0).trusted")
         assert look(notebook, f"{name}-untrusted") == trusted
+        if name == "animations":
+            picture = notebook.panel.locator(".jp-OutputArea img").first
+            first = picture.screenshot()
+            wait_until(lambda: picture.screenshot() != first, "the animation to play")
         notebook.close()

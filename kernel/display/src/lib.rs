@@ -4,20 +4,28 @@
 //! So everything here is tables and images with inline styles. The text colour is the theme's own,
 //! and backgrounds are translucent, which suits light and dark themes alike.
 
+pub mod animation;
 pub mod comparison;
 mod grid;
 pub mod heatmap;
 pub mod image;
 pub mod layout;
+mod panels;
 mod picture;
 pub mod plot;
+mod points;
 mod raster;
+mod scale;
+pub mod scatter;
 mod series;
+mod sheet;
+pub mod sweep;
 pub mod table;
 pub mod timing;
 pub mod trace;
 
 pub use grid::{Entry, Grid};
+pub use scale::Limits;
 
 use clbook_report::{Bundle, Diagnostic, Severity};
 use maud::{Markup, html};

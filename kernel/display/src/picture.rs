@@ -21,9 +21,12 @@ pub fn remark(text: &str) -> Markup {
     }
 }
 
+pub fn source(media_type: &str, bytes: &[u8]) -> String {
+    format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes))
+}
+
 pub fn image(media_type: &str, bytes: &[u8], description: &str) -> Markup {
-    let source = format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes));
-    html! { img src=(source) alt=(description) style="max-width:100%;margin:0"; }
+    html! { img src=(source(media_type, bytes)) alt=(description) style="max-width:100%;margin:0"; }
 }
 
 pub fn drawing((width, height): (usize, usize), description: &str, body: Markup) -> Markup {

@@ -1,89 +1,140 @@
-//! One number of each element of a view, which is what a plot or a heatmap draws.
+//! One number of each element of a view, which is what a picture draws.
 
-use crate::grid::abridged;
-use crate::picture;
-use clbook_language::{Leaf, Number, View};
-use clbook_report::{Bundle, words};
-use maud::{Markup, html};
+use crate::scale::Extent;
+use clbook_language::{Leaf, Number, Scalar, View};
+use clbook_report::words;
 
-const MOST_PANELS: usize = 8;
+/// So many numbers are converted at a time.
+const BATCH: usize = 1024;
 
-pub struct Series<'a> {
-    pub view: &'a View,
+pub struct Series {
+    pub view: View,
     leaf: Leaf,
-    name: String,
-    /// The least and greatest finite values, if there is one.
-    pub range: Option<(f64, f64)>,
+    pub name: String,
+    pub extent: Extent,
     not_finite: usize,
 }
 
-impl<'a> Series<'a> {
-    pub fn new(view: &'a View, leaves: &[Leaf], place: usize) -> Self {
+impl Series {
+    /// `leaves` are the view's.
+    pub fn new(view: &View, leaves: &[Leaf], place: usize) -> Self {
         let (leaf, name) = (leaves[place], view.leaf_name(place));
-        let mut series = Series { view, leaf, name, range: None, not_finite: 0 };
-        for index in view.indices() {
-            let x = series.at(index);
-            if x.is_finite() {
-                series.range = Some(series.range.map_or((x, x), |(a, b)| (a.min(x), b.max(x))));
-            } else {
-                series.not_finite += 1;
+        let series = Series { view: view.clone(), leaf, name, extent: None, not_finite: 0 };
+        let (mut least, mut most, mut not_finite) = (f64::INFINITY, f64::NEG_INFINITY, 0);
+        series.each(&mut |batch| {
+            // Few values are extremes, and a branch is quicker than `min` and `max`.
+            for &x in batch {
+                match x {
+                    _ if least <= x && x <= most => {}
+                    _ if x.is_finite() => (least, most) = (least.min(x), most.max(x)),
+                    _ => not_finite += 1,
+                }
             }
-        }
-        series
+        });
+        Series { extent: (least <= most).then_some((least, most)), not_finite, ..series }
+    }
+
+    /// The first `most` numbers of each element.
+    pub fn all(view: &View, most: usize) -> Vec<Series> {
+        let leaves = view.leaves();
+        (0..leaves.len().min(most)).map(|place| Series::new(view, &leaves, place)).collect()
+    }
+
+    pub fn scalar(&self) -> Scalar {
+        self.leaf.scalar
     }
 
     pub fn at(&self, index: usize) -> f64 {
         self.view.buffer.read(index, &self.leaf).as_f64()
     }
 
-    pub fn format(&self, x: f64) -> String {
-        let scalar = self.leaf.scalar;
-        scalar.format(if scalar.is_float() { Number::Float(x) } else { Number::Int(x as i128) })
+    pub fn values(&self) -> impl Iterator<Item = f64> {
+        self.view.indices().map(|index| self.at(index))
     }
 
-    /// Where a value lies in the range, from 0 to 1. It is NaN for one that is not finite.
-    pub fn share(&self, x: f64) -> f64 {
-        match self.range {
-            // Halved, since the whole range of doubles is wider than a double.
-            Some((a, b)) if a < b && x.is_finite() => (x / 2.0 - a / 2.0) / (b / 2.0 - a / 2.0),
-            _ if x.is_finite() => 0.5,
-            _ => f64::NAN,
+    /// The same values, much faster.
+    pub fn each(&self, take: &mut dyn FnMut(&[f64])) {
+        let (view, size, mut batch) = (&self.view, self.view.buffer.element.size(), Vec::new());
+        for layer in view.layers.clone().map(|layer| view.layer(layer)) {
+            for row in view.rows.clone() {
+                let start = layer.index(row, view.columns.start) * size;
+                let row = &view.buffer.bytes[start..][..view.columns.len() * size];
+                for bytes in row.chunks(BATCH * size) {
+                    let numbers = bytes.chunks_exact(size).map(|it| &it[self.leaf.offset..]);
+                    batch.clear();
+                    match self.leaf.scalar {
+                        Scalar::Float => {
+                            batch.extend(numbers.map(|it| {
+                                f64::from(f32::from_le_bytes([it[0], it[1], it[2], it[3]]))
+                            }))
+                        }
+                        Scalar::UChar => batch.extend(numbers.map(|it| f64::from(it[0]))),
+                        scalar => batch.extend(numbers.map(|it| scalar.read(it).as_f64())),
+                    }
+                    take(&batch);
+                }
+            }
         }
     }
 
-    /// `a.x: from 0 to 7; 2 are NaN or infinite`.
-    pub fn summary(&self) -> String {
-        let range = self.range.map(|(a, b)| match a == b {
-            true => format!("always {}", self.format(a)),
-            false => format!("from {} to {}", self.format(a), self.format(b)),
+    /// The least and greatest finite values of each stretch with their places, or else its first.
+    pub fn extremes(&self, stretches: usize) -> Vec<[(usize, f64); 2]> {
+        let (length, mut place) = (self.view.count().div_ceil(stretches), 0);
+        let mut extremes = Vec::<[(usize, f64); 2]>::new();
+        self.each(&mut |batch| {
+            for &y in batch {
+                if place == extremes.len() * length {
+                    extremes.push([(place, y); 2]);
+                } else if let Some([least, most]) = extremes.last_mut().filter(|_| y.is_finite()) {
+                    if y < least.1 || !least.1.is_finite() {
+                        *least = (place, y);
+                    }
+                    if y > most.1 || !most.1.is_finite() {
+                        *most = (place, y);
+                    }
+                }
+                place += 1;
+            }
         });
+        extremes
+    }
+
+    /// `a.x: from 0 to 7; 2 values NaN or infinite`.
+    pub fn summary(&self) -> String {
+        let range = self.extent.map(|extent| span(self.leaf.scalar, extent));
         let others = (self.not_finite > 0)
             .then(|| format!("{} NaN or infinite", words::count(self.not_finite, "value")));
         format!("{}: {}", self.name, Vec::from_iter(range.into_iter().chain(others)).join("; "))
     }
 }
 
-/// A panel for each member or lane. `draw` gives its plain text and its picture.
-pub fn panels(view: &View, draw: impl Fn(&Series) -> (String, Markup)) -> Bundle {
-    let leaves = view.leaves();
-    let panel = |place: usize| {
-        let series = Series::new(view, &leaves, place);
-        (series.summary(), draw(&series))
-    };
-    let panels =
-        Vec::from_iter(abridged(0..leaves.len(), MOST_PANELS).into_iter().flatten().map(panel));
-    let omission = (leaves.len() > panels.len())
-        .then(|| format!("{} left out", words::count(leaves.len() - panels.len(), "more member")));
-    let texts = panels.iter().map(|(summary, (plain, _))| format!("{summary}\n{plain}"));
-    let plain = std::iter::once(view.caption()).chain(texts).chain(omission.clone());
-    let markup = html! {
-        (picture::title(&view.caption()))
-        div style="display:flex;flex-wrap:wrap" {
-            @for (summary, (_, drawn)) in &panels {
-                div style="margin-right:16px" { (picture::remark(summary)) (drawn) }
-            }
-        }
-        @if let Some(omission) = &omission { (picture::remark(omission)) }
-    };
-    crate::bundle(Vec::from_iter(plain).join("\n"), markup)
+/// A limit need not be a value of the type.
+pub fn format(scalar: Scalar, x: f64) -> String {
+    match scalar {
+        _ if !scalar.is_float() && x.fract() == 0.0 && x.abs() < 1e20 => (x as i128).to_string(),
+        Scalar::Half | Scalar::Float if (x as f32).is_finite() => scalar.format(Number::Float(x)),
+        _ => Scalar::Double.format(Number::Float(x)),
+    }
+}
+
+pub fn span(scalar: Scalar, (least, most): (f64, f64)) -> String {
+    match least == most {
+        true => format!("always {}", format(scalar, least)),
+        false => format!("from {} to {}", format(scalar, least), format(scalar, most)),
+    }
+}
+
+/// To three significant digits, unless it is short or whole.
+pub fn brief(scalar: Scalar, x: f64) -> String {
+    let (full, rounded) = (format(scalar, x), format!("{x:.2e}"));
+    match full.len() > 6 && (x.fract() != 0.0 || full.contains('e')) {
+        true => rounded.parse().map_or(rounded, |x| format(Scalar::Double, x)),
+        false => full,
+    }
+}
+
+/// The ends of a range: in brief, unless rounding would blur it.
+pub fn ends(scalar: Scalar, (least, most): (f64, f64)) -> [String; 2] {
+    let is_wide = most - least > least.abs().max(most.abs()) / 10.0;
+    [least, most].map(|x| if is_wide { brief(scalar, x) } else { format(scalar, x) })
 }

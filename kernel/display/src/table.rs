@@ -1,13 +1,16 @@
 //! A buffer's values as a table.
 
 use crate::grid::{Entry, Grid, abridged};
+use crate::{picture, sheet};
 use clbook_language::{Buffer, Type, View};
 use clbook_report::{Bundle, words};
+use maud::html;
 use std::ops::Range;
 
 const PER_ROW: usize = 16;
 const MOST_ROWS: usize = 32;
 const MOST_COLUMNS: usize = 32;
+const MOST_LAYERS: usize = 5;
 /// More stretches of changed elements than this are counted, not named.
 const MOST_STRETCHES: usize = 3;
 
@@ -19,24 +22,45 @@ pub fn show(view: &View, before: Option<&Buffer>) -> Bundle {
         let entry = Entry::from(ty.format(&bytes[start..]));
         if differs(start..start + ty.size()) { entry.marked() } else { entry }
     };
-    let mut grid = if view.is_2d() || matches!(view.ty, Type::Scalar(_)) {
-        by_place(view, |index| entry(&view.ty, view.bytes_of(index).start))
-    } else {
-        let part = |index, part| {
-            let (offset, ty) = view.ty.part(part);
-            Some(entry(&ty, view.bytes_of(index).start + offset))
-        };
-        let parts = 0..view.ty.part_count();
-        framed(view.columns.clone(), parts, |part| view.ty.part_name(part), |row| row, part)
+    let grid = |view: &View| {
+        if view.is_2d() || matches!(view.ty, Type::Scalar(_)) {
+            by_place(view, |index| entry(&view.ty, view.bytes_of(index).start))
+        } else {
+            let part = |index, part| {
+                let (offset, ty) = view.ty.part(part);
+                Some(entry(&ty, view.bytes_of(index).start + offset))
+            };
+            let parts = 0..view.ty.part_count();
+            framed(view.columns.clone(), parts, |part| view.ty.part_name(part), |row| row, part)
+        }
     };
+    let (layers, other_layers) = sheet::layers(view, MOST_LAYERS);
+    let mut grids = Vec::from_iter(layers.iter().map(grid));
+    let grid = &mut grids[0];
     let omission =
         (grid.rows.len() > MOST_ROWS + 1 || grid.rows[0].len() > MOST_COLUMNS + 1).then(|| {
             format!("{} in all; the middle is left out", words::count(view.count(), "element"))
         });
     let change = before.and_then(|_| change(view, |index| differs(view.bytes_of(index))));
-    grid.caption = view.caption();
-    grid.footer = Vec::from_iter(omission.into_iter().chain(change)).join("; ");
-    grid.bundle()
+    let footer = Vec::from_iter(other_layers.into_iter().chain(omission).chain(change)).join("; ");
+    if !sheet::is_solid(view) {
+        (grid.caption, grid.footer) = (view.caption(), footer);
+        return grid.bundle();
+    }
+    let labels = Vec::from_iter(layers.iter().map(sheet::label));
+    let texts =
+        labels.iter().zip(&grids).map(|(label, grid)| format!("{label}\n{}\n", grid.plain()));
+    let plain = format!("{}\n{}{footer}", view.caption(), String::from_iter(texts));
+    let markup = html! {
+        (picture::title(&view.caption()))
+        div style="display:flex;flex-wrap:wrap" {
+            @for (label, grid) in labels.iter().zip(&grids) {
+                div style="margin-right:16px" { (picture::remark(label)) (grid.markup()) }
+            }
+        }
+        @if !footer.is_empty() { (picture::remark(&footer)) }
+    };
+    crate::bundle(plain.trim_end().to_owned(), markup)
 }
 
 /// The marks, in words.
@@ -68,8 +92,9 @@ fn change(view: &View, is_changed: impl Fn(usize) -> bool) -> Option<String> {
 pub(crate) fn by_place(view: &View, entry: impl Fn(usize) -> Entry) -> Grid {
     let (all, number) = (view.columns.clone(), |column: usize| column.to_string());
     if view.is_2d() {
-        let at = |row, column| Some(entry(view.index(row, column)));
-        return framed(view.rows.clone(), all, number, |row| row, at);
+        let [rows, columns] = sheet::sides(view);
+        let at = |row, column| Some(entry(sheet::index(view, row, column)));
+        return framed(rows, columns, number, |row| row, at);
     }
     if all.len() <= PER_ROW {
         let mut grid = framed(0..1, all, number, |row| row, |_, index| Some(entry(index)));
