@@ -68,7 +68,9 @@ impl Checker {
         (self.budget, self.noted) = Default::default();
     }
 
-    /// `wish` is the launch's `check=`.
+    pub fn begin_loop(&mut self) { self.budget.begin_loop(); }
+
+/// `wish` is the launch's `check=`.
     pub fn check(
         &mut self,
         mut simulation: Simulation,

@@ -1,5 +1,6 @@
 //! The kernel's side of one worker, which it replaces whenever it has to.
 
+use crate::exchange::Exchange;
 use crate::messages::{Reply, Request};
 use crate::{Build, ClFailure, Code, DeviceInfo, Job, Outcome, Simulation, simulated};
 use clbook_process::supervisor::own_program;
@@ -106,8 +107,39 @@ impl Client {
         }
     }
 
-    pub fn run(&mut self, job: Job, watch: &mut dyn Watch) -> Result<Outcome, Stop> {
-        match self.call(&Request::Run(job), &mut NO_MEMORIES.as_slice(), watch)? {
+    pub fn run(
+        &mut self,
+        job: Job,
+        memories: &[&[u8]],
+        watch: &mut dyn Watch,
+    ) -> Result<Outcome, Stop> {
+        self.outcome(&Request::Run(job), memories, watch)
+    }
+
+    /// The contents of a memory that was kept, if they differ from `known`.
+    pub fn fetch(
+        &mut self,
+        slot: usize,
+        known: &[u8],
+        watch: &mut dyn Watch,
+    ) -> Result<Option<Vec<u8>>, Stop> {
+        let outcome =
+            self.outcome(&Request::Fetch { slot, bytes: known.len() }, &[known], watch)?;
+        Ok(outcome.contents.into_iter().flatten().next().map(|it| it.into_vec()))
+    }
+
+    /// Frees the memories that were kept.
+    pub fn release(&mut self) {
+        self.child.iter_mut().for_each(|child| child.send(frame::encode(&Request::Release)));
+    }
+
+    fn outcome(
+        &mut self,
+        request: &Request,
+        mut memories: &[&[u8]],
+        watch: &mut dyn Watch,
+    ) -> Result<Outcome, Stop> {
+        match self.call(request, &mut memories, watch)? {
             Reply::Ran(outcome) => Ok(outcome),
             _ => Err(garbled()),
         }
@@ -132,22 +164,14 @@ impl Client {
         memories: &mut dyn Contents,
         watch: &mut dyn Watch,
     ) -> Result<Reply, Stop> {
-        let mut has_started = false;
-        match self.call_once(request, memories, watch, &mut has_started) {
-            Err(Stop::Died(_)) if !has_started => {
-                self.call_once(request, memories, watch, &mut has_started)
-            }
+        let mut exchange = Exchange::new(request, memories);
+        match self.call_once(&mut exchange, watch) {
+            Err(Stop::Died(_)) if !exchange.has_started => self.call_once(&mut exchange, watch),
             answer => answer,
         }
     }
 
-    fn call_once(
-        &mut self,
-        request: &Request,
-        memories: &mut dyn Contents,
-        watch: &mut dyn Watch,
-        has_started: &mut bool,
-    ) -> Result<Reply, Stop> {
+    fn call_once(&mut self, exchange: &mut Exchange, watch: &mut dyn Watch) -> Result<Reply, Stop> {
         let mut child = match self.child.take().filter(Child::is_alive) {
             Some(child) => child,
             None => self
@@ -156,8 +180,8 @@ impl Client {
         };
         // What an idle worker printed belongs to no cell.
         child.drain(&mut |_, _| {});
-        child.send(frame::encode(request));
-        let answer = answer(&mut child, request, memories, watch, has_started);
+        child.send(frame::encode(exchange.request));
+        let answer = answer(&mut child, exchange, watch);
         self.child = Some(child);
         let sound = match &answer {
             Ok(Reply::Ran(outcome)) => outcome.stray.is_none(),
@@ -173,25 +197,18 @@ impl Client {
 
 fn answer(
     child: &mut Child,
-    request: &Request,
-    memories: &mut dyn Contents,
+    exchange: &mut Exchange,
     watch: &mut dyn Watch,
-    has_started: &mut bool,
 ) -> Result<Reply, Stop> {
     loop {
         match child.wait(&[], &mut |stream, bytes| watch.print(stream, bytes)) {
             Event::Message(body) => match frame::decode(&body).map_err(|_| garbled())? {
-                Reply::Starting => {
-                    *has_started = true;
-                    child.send(frame::encode(&()));
+                question @ (Reply::Starting | Reply::Wants { .. } | Reply::Has { .. }) => {
+                    child.send(exchange.answer(question).ok_or_else(garbled)?)
                 }
-                Reply::Wants { memory, bytes } => {
-                    let sizes = request.sizes();
-                    sizes.get(memory).filter(|size| bytes.end <= **size).ok_or_else(garbled)?;
-                    let mut piece = vec![0; bytes.len()];
-                    memories.read(memory, bytes.start, &mut piece);
-                    *has_started = true;
-                    child.send(frame::encode(&serde_bytes::Bytes::new(&piece)));
+                Reply::Ran(mut outcome) => {
+                    exchange.complete(&mut outcome);
+                    return Ok(Reply::Ran(outcome));
                 }
                 Reply::Refused(failure) => return Err(Stop::Refused(failure)),
                 reply => return Ok(reply),

@@ -5,8 +5,10 @@
 
 mod client;
 mod discovery;
+mod exchange;
 mod image;
 mod messages;
+mod remote;
 pub mod simulated;
 pub mod worker;
 

@@ -1,5 +1,5 @@
-//! What the kernel and a worker say to each other. Each request stands alone, so a new worker can
-//! take over from a dead one.
+//! What the kernel and a worker say to each other. A request stands alone unless it names a memory
+//! that is [`Freshness::Ahead`], so a new worker can take over from a dead one.
 
 use crate::Binding;
 use clbook_front_end::Source;
@@ -8,13 +8,19 @@ use serde::{Deserialize, Serialize};
 pub use serde_bytes::ByteBuf;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Request<'a> {
+pub(crate) enum Request {
     Devices,
     /// Has no reply. The worker prepares the device while nobody waits for it.
     Open(usize),
     Build(Code),
-    #[serde(borrow)]
-    Run(Job<'a>),
+    Run(Job),
+    /// Sends back a memory that was kept.
+    Fetch {
+        slot: usize,
+        bytes: usize,
+    },
+    /// Has no reply. Frees all that was kept.
+    Release,
     Simulate(Simulation),
 }
 
@@ -27,10 +33,16 @@ pub(crate) enum Reply {
     Starting,
     Ran(Outcome),
     Refused(ClFailure),
-    /// The simulator waits for these bytes in answer.
+    /// The worker waits for these bytes in answer.
     Wants {
         memory: usize,
         bytes: std::ops::Range<usize>,
+    },
+    /// A memory's next piece. The worker waits to hear whether the memory differs so far.
+    Has {
+        memory: usize,
+        offset: usize,
+        bytes: ByteBuf,
     },
     Simulated(Box<Execution>),
 }
@@ -51,8 +63,8 @@ pub struct DeviceInfo {
     pub local_memory: u64,
     pub constant_memory: u64,
     pub printf_buffer: usize,
-    /// The greatest width and height of an image, if the device has images.
-    pub max_image: Option<[usize; 2]>,
+    /// The greatest sides of a 2-D and of a 3-D image, from the width, if the device has images.
+    pub max_image: Option<([usize; 2], [usize; 3])>,
 }
 
 impl DeviceInfo {
@@ -125,12 +137,11 @@ pub struct Parameter {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Job<'a> {
+pub struct Job {
     pub code: Code,
     pub kernel: String,
     pub arguments: Vec<Binding>,
-    #[serde(borrow)]
-    pub memories: Vec<Memory<'a>>,
+    pub memories: Vec<Memory>,
     pub global: Vec<usize>,
     pub local: Option<Vec<usize>>,
     pub purpose: Purpose,
@@ -138,20 +149,37 @@ pub struct Job<'a> {
     pub tally: Option<String>,
 }
 
+/// The worker asks for its contents piece by piece, so that neither side holds a second copy.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Memory<'a> {
-    #[serde(with = "serde_bytes")]
-    pub bytes: &'a [u8],
+pub struct Memory {
+    pub bytes: usize,
     /// Whether to put guard zones around it, which show stray writes even with no checker.
     pub guarded: bool,
     /// Whether a change to it is a stray write too.
     pub is_read_only: bool,
+    pub kept: Option<Kept>,
 }
 
-impl<'a> Memory<'a> {
-    pub fn plain(bytes: &'a [u8]) -> Self {
-        Memory { bytes, guarded: false, is_read_only: false }
+impl Memory {
+    pub fn plain(bytes: usize) -> Self {
+        Memory { bytes, guarded: false, is_read_only: false, kept: None }
     }
+}
+
+/// A memory that stays on the device after its job.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Kept {
+    pub slot: usize,
+    pub freshness: Freshness,
+    pub is_sent_back: bool,
+}
+
+/// How the device's copy stands to the kernel's.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Freshness {
+    Behind,
+    Level,
+    Ahead,
 }
 
 /// A write to where a kernel has no business.
@@ -240,7 +268,7 @@ impl ClFailure {
     }
 }
 
-impl Request<'_> {
+impl Request {
     /// Of the memories that the worker may ask for.
     pub fn sizes(&self) -> Vec<usize> {
         match self {
@@ -248,6 +276,8 @@ impl Request<'_> {
                 launch, origin: Origin::Module { bytes, .. }, ..
             }) => [&launch.memories[..], &[*bytes]].concat(),
             Request::Simulate(it) => it.launch.memories.clone(),
+            Request::Run(job) => job.memories.iter().map(|it| it.bytes).collect(),
+            Request::Fetch { bytes, .. } => vec![*bytes],
             _ => Vec::new(),
         }
     }

@@ -5,8 +5,9 @@ mod modules;
 
 pub use device::describe;
 
+use crate::Simulation;
 use crate::messages::{Reply, Request};
-use crate::{ByteBuf, Simulation};
+use crate::remote::Remote;
 use clbook_front_end::{Dialect, FrontEnd, Pair, Source};
 use clbook_process::frame;
 use clbook_simulator::{Contents, Ending, Execution, simulate};
@@ -35,6 +36,7 @@ fn serve_all(link: &UnixStream, mut modules: Modules) -> io::Result<()> {
         let body = frame::read(link)?;
         let reply = match frame::decode(&body)? {
             Request::Devices => Reply::Devices(Vec::new()),
+            Request::Fetch { .. } | Request::Release => continue,
             Request::Open(role) => {
                 let checking = Dialect::Of { standard: 300, has_doubles: true, macros: Vec::new() };
                 is_checker = role == CHECKER;
@@ -47,9 +49,8 @@ fn serve_all(link: &UnixStream, mut modules: Modules) -> io::Result<()> {
                 continue;
             }
             Request::Build(code) => Reply::Built(device::build(&mut modules, &code)),
-            Request::Run(job) => {
-                device::run(&mut modules, &job).map_or_else(Reply::Refused, Reply::Ran)
-            }
+            Request::Run(job) => device::run(&mut modules, &job, Remote(link))
+                .map_or_else(Reply::Refused, Reply::Ran),
             Request::Simulate(simulation) => {
                 Reply::Simulated(Box::new(run(&mut modules, simulation, link)))
             }
@@ -83,18 +84,4 @@ fn run(
         entry.statics.extend(execution.statics.iter().cloned());
     }
     execution
-}
-
-/// The buffers stay in the kernel, which hands over each piece that is touched.
-struct Remote<'a>(&'a UnixStream);
-
-impl Contents for Remote<'_> {
-    fn read(&mut self, memory: usize, offset: usize, into: &mut [u8]) {
-        let asked =
-            frame::write(self.0, &Reply::Wants { memory, bytes: offset..offset + into.len() });
-        // A lost link ends the process through its watchdog.
-        if let Ok(bytes) = asked.and_then(|()| frame::decode::<ByteBuf>(&frame::read(self.0)?)) {
-            into.copy_from_slice(&bytes);
-        }
-    }
 }

@@ -13,7 +13,9 @@ mod run;
 pub use optimisations::driver_settings;
 
 use crate::messages::{Reply, Request};
+use crate::remote::Remote;
 use crate::{ClFailure, Purpose};
+use allocation::Allocation;
 use clbook_process::frame;
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
@@ -21,6 +23,7 @@ use opencl3::device::Device;
 use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, ClError};
 use optimisations::Optimisations;
 use programs::Programs;
+use std::collections::HashMap;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
@@ -41,6 +44,8 @@ struct Session {
     queue: CommandQueue,
     programs: Programs,
     largest_buffer: usize,
+    /// By their slots.
+    kept: HashMap<usize, Allocation>,
 }
 
 impl Session {
@@ -54,7 +59,13 @@ impl Session {
         let queue = queue.map_err(during("clCreateCommandQueue"))?;
         let largest = Device::new(context.default_device()).max_mem_alloc_size();
         let largest_buffer = largest.map_err(during("clGetDeviceInfo"))? as usize;
-        Ok(Session { programs: Programs::new(&context), context, queue, largest_buffer })
+        Ok(Session {
+            programs: Programs::new(&context),
+            context,
+            queue,
+            largest_buffer,
+            kept: HashMap::new(),
+        })
     }
 }
 
@@ -76,14 +87,22 @@ pub fn main() -> std::io::Result<()> {
         let reply = match (request, &mut session) {
             (Request::Devices, _) => info::describe_all().map(Reply::Devices),
             (Request::Open(_) | Request::Simulate(_), _) => continue,
+            (Request::Release, session) => {
+                session.iter_mut().for_each(|it| it.kept.clear());
+                clbook_process::give_back_memory();
+                continue;
+            }
             (_, Err(failure)) => Err(failure.clone()),
             (Request::Build(code), Ok(session)) => {
                 Ok(Reply::Built(session.programs.build(&session.context, &code)))
             }
+            (Request::Fetch { slot, .. }, Ok(session)) => {
+                run::fetch(session, slot, Remote(&link)).map(Reply::Ran)
+            }
             (Request::Run(job), Ok(session)) => {
                 // SAFETY: each request waits for all that it enqueued.
                 unsafe { optimisations.specialise(job.purpose == Purpose::Time) };
-                run::run(session, &job, &link).map(Reply::Ran)
+                run::run(session, &job, Remote(&link)).map(Reply::Ran)
             }
         };
         reply_with(&link, &reply.unwrap_or_else(Reply::Refused))?;

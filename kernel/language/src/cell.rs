@@ -1,7 +1,7 @@
 //! What a cell is, and which of its lines are directives.
 
 use crate::lexer::{self, Kind, Token};
-use crate::{Parser, limits};
+use crate::{Parser, Scope, limits};
 use clbook_report::{Code, Diagnostic, Result, Source, Span, words};
 use std::ops::Range;
 use std::sync::Arc;
@@ -40,8 +40,13 @@ impl Directive {
         Span::new(&self.source, self.range.clone())
     }
 
-    pub fn parser<'a>(&'a self, usage: &'a str) -> Result<Parser<'a>> {
-        Parser::new(&self.source, self.range.start + 1 + self.name.len()..self.range.end, usage)
+    pub fn parser<'a>(&'a self, usage: &'a str, scope: &'a dyn Scope) -> Result<Parser<'a>> {
+        Parser::new(
+            &self.source,
+            self.range.start + 1 + self.name.len()..self.range.end,
+            usage,
+            scope,
+        )
     }
 }
 

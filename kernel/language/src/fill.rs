@@ -1,30 +1,37 @@
 //! Values as the bytes of a type, by C's rules for initialisers.
 
+mod draft;
+
+use draft::Draft;
+
 use crate::values::{Designator, Item};
-use crate::{Number, Scalar, Type, Value, Values};
-use clbook_report::{Code, Diagnostic, Result, words};
+use crate::{Leaf, Number, Scalar, Type, Value, Values};
+use clbook_report::{Code, Diagnostic, Result, Span, words};
 
 impl Value {
     /// What the value leaves out is zero.
     pub fn to_bytes(&self, ty: &Type) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; ty.size()];
-        self.store(ty, &mut bytes)?;
-        Ok(bytes)
+        let mut draft = Draft::new(ty);
+        self.store(ty, &mut draft, 0).map(|()| draft.bytes)
     }
 
-    fn store(&self, ty: &Type, out: &mut [u8]) -> Result<()> {
+    fn store<'a>(&'a self, ty: &Type, out: &mut Draft<'a>, at: usize) -> Result<()> {
         match (self, ty) {
+            (Value::Formula(formula), Type::Scalar(scalar)) => {
+                out.formulas.push((Leaf { offset: at, scalar: *scalar }, formula));
+                Ok(())
+            }
             (Value::Number(number, span), Type::Scalar(scalar)) => {
-                scalar.write(*number, out).map_err(|why| {
+                scalar.write(*number, &mut out.bytes[at..]).map_err(|why| {
                     let text = words::clip(span.text(), 40);
                     bad_value(format!("`{text}` does not fit: {why}"))
                         .at(span.clone())
                         .help(scalar.roomier(*number))
                 })
             }
-            (Value::Number(_, span), _) => {
+            (Value::Number(..) | Value::Formula(_), _) => {
                 Err(bad_value(format!("`{ty}` needs a list in braces, not one number"))
-                    .at(span.clone())
+                    .at(self.span())
                     .help(format!(
                         "write all of its parts, as in `{}`",
                         ty.format(&vec![0; ty.size()])
@@ -32,7 +39,7 @@ impl Value {
             }
             (Value::List(items, _), _) => {
                 let mut rest = items.as_slice();
-                store_parts(ty, out, &mut rest, None)?;
+                store_parts(ty, out, at, &mut rest, None)?;
                 let Some(extra) = rest.first() else { return Ok(()) };
                 let (room, over) =
                     (words::count(ty.part_count(), "value"), words::number(rest.len()));
@@ -49,10 +56,11 @@ impl Value {
 
 /// Takes from `items` what the parts of `ty` have room for. Without braces of its own, a part takes
 /// its share of the enclosing list, and `entry` is what is left of the first item's designators.
-fn store_parts(
+fn store_parts<'a>(
     ty: &Type,
-    out: &mut [u8],
-    items: &mut &[Item],
+    out: &mut Draft<'a>,
+    at: usize,
+    items: &mut &'a [Item],
     mut entry: Option<&[Designator]>,
 ) -> Result<()> {
     let is_union = matches!(ty, Type::Struct(layout) if layout.is_union);
@@ -71,11 +79,11 @@ fn store_parts(
         }
         let (offset, part) = ty.part(index);
         let lacks_braces =
-            matches!(item.value, Value::Number(..)) && !matches!(part, Type::Scalar(_));
+            !matches!(item.value, Value::List(..)) && !matches!(part, Type::Scalar(_));
         if lacks_braces || !path.is_empty() {
-            store_parts(&part, &mut out[offset..], items, Some(path))?;
+            store_parts(&part, out, at + offset, items, Some(path))?;
         } else {
-            item.value.store(&part, &mut out[offset..])?;
+            item.value.store(&part, out, at + offset)?;
             *items = &items[1..];
         }
         index += 1;
@@ -120,18 +128,62 @@ impl Values {
         let count = whole.size() / element.size();
         match self {
             Values::List(list) => list.to_bytes(whole),
-            Values::Fill(number @ Value::Number(..)) => {
-                let mut one = vec![0; element.size()];
-                for leaf in element.leaves() {
-                    number.store(&Type::Scalar(leaf.scalar), &mut one[leaf.offset..])?;
+            Values::Fill(value) => {
+                let mut one = Draft::new(element);
+                match value {
+                    Value::List(..) => value.store(element, &mut one, 0)?,
+                    _ => element.leaves().iter().try_for_each(|leaf| {
+                        value.store(&Type::Scalar(leaf.scalar), &mut one, leaf.offset)
+                    })?,
                 }
-                Ok(one.repeat(count))
+                one.repeat(count)
             }
-            Values::Fill(list) => Ok(list.to_bytes(element)?.repeat(count)),
             Values::Iota => generate(element, count, |n, _| Number::Int(n.into())),
-            Values::Random(seed) => generate(element, count, |n, scalar| random(*seed, n, scalar)),
+            Values::Random(seed, None) => {
+                generate(element, count, |n, scalar| random(*seed, n, scalar, 100))
+            }
+            Values::Random(seed, Some(range)) => {
+                element.leaves().iter().try_for_each(|leaf| check_range(range, leaf.scalar))?;
+                let [low, high] = [range[0].0, range[1].0];
+                generate(element, count, |n, scalar| {
+                    match random(*seed, n, scalar, integer(high).abs_diff(integer(low))) {
+                        Number::Int(n) => Number::Int(integer(low) + n),
+                        Number::Float(share) => {
+                            let x = low.as_f64() * (1.0 - share) + high.as_f64() * share;
+                            if scalar.rounded(x) < high.as_f64() { Number::Float(x) } else { low }
+                        }
+                    }
+                })
+            }
         }
     }
+}
+
+fn integer(number: Number) -> i128 {
+    match number {
+        Number::Int(n) => n,
+        Number::Float(x) => x as i128,
+    }
+}
+
+fn check_range(
+    [(low, low_at), (high, high_at)]: &[(Number, Span); 2],
+    scalar: Scalar,
+) -> Result<()> {
+    let is_rising = low.as_f64() < high.as_f64() || integer(*low) < integer(*high);
+    if !is_rising || !(high.as_f64() - low.as_f64()).is_finite() {
+        return Err(bad_value("there is no range of numbers from LOW up to HIGH".to_owned())
+            .at(high_at.clone())
+            .help("HIGH is left out, so make it greater than LOW, and keep both finite"));
+    }
+    let last = if scalar.is_float() || high.as_f64().fract() != 0.0 {
+        *high
+    } else {
+        Number::Int(integer(*high) - 1)
+    };
+    [(*low, low_at), (last, high_at)].into_iter().try_for_each(|(number, at)| {
+        Value::Number(number, at.clone()).to_bytes(&Type::Scalar(scalar)).map(drop)
+    })
 }
 
 /// Sets the n-th number of the buffer, counting through vectors and structs, to `nth(n)`.
@@ -149,9 +201,9 @@ fn generate(element: &Type, count: usize, nth: impl Fn(u64, Scalar) -> Number) -
     Ok(bytes)
 }
 
-/// Floats in [0, 1) and integers in 0..100. Stored notebooks rest on these very values, so the
+/// Floats in [0, 1) and integers below `end`. Stored notebooks rest on these very values, so the
 /// generator (SplitMix64) is spelt out rather than taken from a library that may change it.
-fn random(seed: u64, n: u64, scalar: Scalar) -> Number {
+fn random(seed: u64, n: u64, scalar: Scalar, end: u128) -> Number {
     let mut z = seed.wrapping_add((n + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -160,7 +212,7 @@ fn random(seed: u64, n: u64, scalar: Scalar) -> Number {
         Scalar::Half => 11,
         Scalar::Float => 24,
         Scalar::Double => 53,
-        _ => return Number::Int((z % 100).into()),
+        _ => return Number::Int(u64::try_from(end).map_or(z, |end| z % end).into()),
     };
     Number::Float((z >> (64 - precision)) as f64 / (1u64 << precision) as f64)
 }

@@ -1,11 +1,12 @@
 //! A request to run a kernel, as a directive or a Rust cell words it.
 
+use crate::expression::CONSTANTS;
 use crate::lexer::Kind;
-use crate::options::{Options, Setting, Takes, Word};
+use crate::options::{Define, Options, Setting, Takes, Word};
 use crate::{Number, Parser, Type, Value};
 use clbook_report::{Result, Span};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Launch {
     pub kernel: String,
     pub arguments: Vec<(Argument, Option<Span>)>,
@@ -13,16 +14,17 @@ pub struct Launch {
     pub local: Option<Vec<usize>>,
     /// `None` checks within the budget.
     pub check: Option<bool>,
-    /// The work-group that a trace is to show: its number, or its coordinates.
-    pub group: Option<Vec<usize>>,
+    /// For a build of its own.
+    pub defines: Vec<Define>,
     /// The call, `k(a, b)`.
     pub call_span: Option<Span>,
     /// The work sizes, `global=8 local=4`.
     pub size_span: Option<Span>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Argument {
+    Null,
     Buffer(String),
     /// So many elements of local memory.
     Local(usize),
@@ -34,9 +36,12 @@ pub enum Argument {
     Host(Type, Vec<u8>),
 }
 
-pub const GLOBAL: Setting =
-    Setting::new("global=", Takes::Size("G"), "How many work-items run: `8`, `8x8` or `4x4x4`.")
-        .required("the number of work-items to run");
+pub const GLOBAL: Setting = Setting::new(
+    "global=",
+    Takes::Size("G"),
+    "How many work-items run: `8`, `8x8`, `(W, H)`, or a buffer's name for one to each element.",
+)
+.required("the number of work-items to run");
 pub const LOCAL: Setting = Setting::new(
     "local=",
     Takes::Size("L"),
@@ -54,8 +59,14 @@ pub const CHECK: Setting = Setting::new(
     "Whether the checker repeats the launch. Left out, it does as much as its budget allows.",
 );
 
+pub const DEFINE: Setting = Setting::new(
+    "-D",
+    Takes::Macro,
+    "Uses a build of the kernel in which that macro has this value, whatever its cell `#define`s.",
+);
+
 impl Launch {
-    /// For a directive that declares [`GLOBAL`], and may declare [`LOCAL`] and [`CHECK`].
+    /// For a directive that declares [`GLOBAL`], and may declare [`LOCAL`], [`CHECK`] and [`DEFINE`].
     pub fn new(call: Call, options: &Options) -> Launch {
         Launch {
             kernel: call.kernel,
@@ -63,7 +74,7 @@ impl Launch {
             global: options.size(&GLOBAL).expect("it is required"),
             local: options.size(&LOCAL),
             check: options.choice(&CHECK).map(|word| word == "on"),
-            group: None,
+            defines: options.defines(),
             call_span: Some(call.span),
             size_span: Some(options.span.clone()),
         }
@@ -78,14 +89,13 @@ pub struct Call {
 }
 
 impl Call {
-    /// `is_buffer` lets a buffer be called `inf` or `nan`.
-    pub fn parse(parser: &mut Parser, is_buffer: impl Fn(&str) -> bool) -> Result<Call> {
+    pub fn parse(parser: &mut Parser) -> Result<Call> {
         let name = parser.name("a kernel's name")?;
         let mut arguments = Vec::new();
         parser.expect("(")?;
         while !parser.eat(")") {
             let start = parser.here();
-            arguments.push((argument(parser, &is_buffer)?, Some(parser.since(&start))));
+            arguments.push((argument(parser)?, Some(parser.since(&start))));
             if !parser.eat(",") && parser.peek(0) != ")" {
                 return Err(parser.expected("`,` or `)`"));
             }
@@ -94,21 +104,29 @@ impl Call {
     }
 }
 
-fn argument(parser: &mut Parser, is_buffer: impl Fn(&str) -> bool) -> Result<Argument> {
+fn argument(parser: &mut Parser) -> Result<Argument> {
     let word = parser.peek(0);
+    let is_known = parser.knows(word)
+        || Number::parse(word).is_some()
+        || CONSTANTS.iter().any(|it| it.0 == word);
+    let is_lone_name = parser.next_is(Kind::Name)
+        && parser.operator_at(1).is_none()
+        && !["(", "[", ".", "?"].contains(&parser.peek(1));
     if word == "local" && parser.peek(1) == "(" {
-        parser.take();
-        parser.take();
+        parser.skip(2);
         let count = parser.count("the number of elements")?;
         parser.expect(")")?;
         Ok(Argument::Local(count))
-    } else if word.starts_with("CLK_") && !is_buffer(word) {
+    } else if word.starts_with("CLK_") && !is_known {
         let mut flags = vec![parser.take()];
         while parser.eat("|") {
             flags.push(parser.name("a sampler's flag")?);
         }
         Ok(Argument::Sampler(flags))
-    } else if parser.next_is(Kind::Name) && (is_buffer(word) || Number::parse(word).is_none()) {
+    } else if word == "NULL" && parser.buffer_ahead().is_none() {
+        parser.take();
+        Ok(Argument::Null)
+    } else if is_lone_name && (!is_known || parser.buffer_ahead().is_some()) {
         Ok(Argument::Buffer(parser.take().text().to_owned()))
     } else {
         Value::parse(parser).map(Argument::Value)

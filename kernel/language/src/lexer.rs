@@ -45,9 +45,9 @@ pub fn nesting(token: &str) -> isize {
     }
 }
 
-const OPERATORS: [&str; 24] = [
-    "<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=",
-    "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##", "::",
+const OPERATORS: [&str; 25] = [
+    "<<=", ">>=", "...", "..", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+    "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##", "::",
 ];
 
 /// Never fails: a string that is not closed ends with its line, and a comment with the text.
@@ -95,7 +95,8 @@ fn measure(rest: &str, first: char) -> (Kind, usize) {
             previous = c;
             !(signed || c.is_ascii_alphanumeric() || c == '.' || c == '_')
         });
-        (Kind::Number, length)
+        // `0..8` is a range.
+        (Kind::Number, rest[..length].find("..").unwrap_or(length))
     } else if first.is_alphabetic() || first == '_' {
         (Kind::Name, until(&mut |c| !(c.is_alphanumeric() || c == '_')))
     } else if first == '"' || first == '\'' {

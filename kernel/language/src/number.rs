@@ -36,12 +36,19 @@ impl Number {
         })
     }
 
+    #[inline]
     pub fn as_f64(self) -> f64 {
         match self {
-            Number::Int(n) => n as f64,
+            // Rust converts an `i128` in software.
+            Number::Int(n) => i64::try_from(n).map_or_else(|_| wide(n), |n| n as f64),
             Number::Float(x) => x,
         }
     }
+}
+
+#[cold]
+fn wide(n: i128) -> f64 {
+    n as f64
 }
 
 fn character(text: &str) -> Option<Number> {
@@ -134,10 +141,17 @@ impl Scalar {
     }
 
     /// Reads from the start of `bytes`. clbook runs on little-endian hosts and devices.
+    #[inline]
     pub fn read(self, bytes: &[u8]) -> Number {
-        let mut wide = [0; 8];
-        wide[..self.size()].copy_from_slice(&bytes[..self.size()]);
-        let (bits, unused) = (u64::from_le_bytes(wide), 64 - 8 * self.size());
+        // A copy of a fixed length is one instruction.
+        let bits = match *bytes {
+            [a, b, c, d, e, f, g, h, ..] if self.size() == 8 => {
+                u64::from_le_bytes([a, b, c, d, e, f, g, h])
+            }
+            [a, b, c, d, ..] if self.size() == 4 => u32::from_le_bytes([a, b, c, d]).into(),
+            _ => bytes[..self.size()].iter().rfold(0, |bits, byte| bits << 8 | u64::from(*byte)),
+        };
+        let unused = 64 - 8 * self.size();
         match self {
             Scalar::Half => Number::Float(f16::from_bits(bits as u16).into()),
             Scalar::Float => Number::Float(f32::from_bits(bits as u32).into()),
@@ -175,6 +189,12 @@ impl Scalar {
         }
         bytes[..self.size()].copy_from_slice(&u64::to_le_bytes(bits)[..self.size()]);
         Ok(())
+    }
+
+    /// The nearest number of this type, if it is a float's and has one.
+    pub fn rounded(self, x: f64) -> f64 {
+        let mut bytes = [0; 8];
+        self.write(Number::Float(x), &mut bytes).map_or(x, |()| self.read(&bytes).as_f64())
     }
 
     /// The shortest text that reads back as the same value. A `half` is written as a `float`.

@@ -1,7 +1,7 @@
 //! The options that end a directive: how one is declared, and reading those that are given.
 
-use crate::Parser;
 use crate::lexer::Kind;
+use crate::{Number, Parser, Scalar, Type, sizes};
 use clbook_report::{Diagnostic, Result, Span, words};
 
 /// A word that can be typed, and a sentence or two on what it means.
@@ -24,6 +24,10 @@ pub enum Takes {
     Nothing,
     Size(&'static str),
     Number(&'static str),
+    /// A number, which may be a percentage.
+    Tolerance,
+    /// `NAME=EXPRESSION`. It may be given for several names.
+    Macro,
     /// What the words are, as in "a kind of display", and the words.
     Choice(&'static str, &'static [Word]),
 }
@@ -58,6 +62,8 @@ impl Setting {
         let value = match self.takes {
             Takes::Nothing => return self.word.0.to_owned(),
             Takes::Size(text) | Takes::Number(text) => text.to_owned(),
+            Takes::Tolerance => "TOLERANCE".to_owned(),
+            Takes::Macro => "NAME=EXPRESSION".to_owned(),
             Takes::Choice(_, words) => Vec::from_iter(words.iter().map(|word| word.0)).join("|"),
         };
         format!("{}{}{value}", self.word.0, if self.has_sign() { "" } else { " " })
@@ -72,11 +78,21 @@ impl Setting {
     }
 }
 
+/// A macro to build with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Define {
+    pub name: String,
+    pub body: String,
+    pub at: Option<Span>,
+}
+
 #[derive(Debug)]
 enum Given {
     Nothing,
     Size(Vec<usize>),
     Number(f64),
+    Percentage(f64),
+    Macro(Define),
     Choice(&'static str),
 }
 
@@ -96,7 +112,9 @@ impl Options {
         while !parser.at_end() {
             let at = parser.here();
             let setting = setting(parser, declared)?;
-            if given.iter().any(|(name, ..)| *name == setting.name()) {
+            if setting.takes != Takes::Macro
+                && given.iter().any(|(name, ..)| *name == setting.name())
+            {
                 return Err(parser.error(format!("`{}` is given twice", setting.word.0), at));
             }
             if setting.has_sign() {
@@ -133,6 +151,18 @@ impl Options {
         Some((*number, span.clone()))
     }
 
+    pub fn percentage(&self, setting: &Setting) -> Option<(f64, Span)> {
+        let (Given::Percentage(number), span) = self.get(setting)? else { return None };
+        Some((*number, span.clone()))
+    }
+
+    pub fn defines(&self) -> Vec<Define> {
+        let define = |(_, given, _): &(_, Given, _)| {
+            if let Given::Macro(it) = given { Some(it.clone()) } else { None }
+        };
+        self.given.iter().filter_map(define).collect()
+    }
+
     pub fn choice(&self, setting: &Setting) -> Option<&'static str> {
         let (Given::Choice(word), _) = self.get(setting)? else { return None };
         Some(word)
@@ -150,9 +180,17 @@ pub fn is_next(parser: &Parser, declared: &[Setting]) -> bool {
 }
 
 fn setting<'a>(parser: &mut Parser, declared: &'a [Setting]) -> Result<&'a Setting> {
+    if let Some(setting) =
+        declared.iter().find(|it| it.takes == Takes::Macro && parser.is_define_at(0))
+    {
+        parser.take();
+        return Ok(setting);
+    }
     let named = |it: &'a Setting| Some((it, it.name_in(parser.peek(0), parser.peek(1))?));
-    if let Some((setting, tokens)) = declared.iter().find_map(named) {
-        (0..tokens).for_each(|_| drop(parser.take()));
+    if let Some((setting, tokens)) =
+        declared.iter().filter(|it| it.takes != Takes::Macro).find_map(named)
+    {
+        parser.skip(tokens);
         return Ok(setting);
     }
     let all = || declared.iter().map(|setting| setting.word.0);
@@ -172,51 +210,39 @@ fn setting<'a>(parser: &mut Parser, declared: &'a [Setting]) -> Result<&'a Setti
 fn value(parser: &mut Parser, takes: &Takes) -> Result<Given> {
     Ok(match takes {
         Takes::Nothing => Given::Nothing,
-        Takes::Size(_) => Given::Size(work_size(parser)?),
-        Takes::Number(_) => Given::Number(parser.number()?.0.as_f64()),
+        Takes::Size(_) => Given::Size(sizes::read(parser)?),
+        Takes::Number(_) | Takes::Tolerance => match parser.number("a number")?.0.as_f64() {
+            number if *takes == Takes::Tolerance && parser.eat("%") => Given::Percentage(number),
+            number => Given::Number(number),
+        },
+        Takes::Macro => Given::Macro(define(parser)?),
         Takes::Choice(what, words) => {
             Given::Choice(parser.choice(what, &Vec::from_iter(words.iter().map(|word| word.0)))?)
         }
     })
 }
 
-/// `8`, `8x8` or `4x4x4`; also with spaces, `×`, or commas, and inside brackets.
-fn work_size(parser: &mut Parser) -> Result<Vec<usize>> {
-    let bracketed = ["(", "{", "["].into_iter().any(|opener| parser.eat(opener));
-    let (start, mut text) = (parser.here(), String::new());
-    loop {
-        let word = parser.peek(0).replace(['X', '×'], "x");
-        let next_is_digit = parser.peek(1).starts_with(|c: char| c.is_ascii_digit());
-        let continues = text.is_empty() || text.ends_with('x') || word.starts_with('x');
-        if word == "," && next_is_digit {
-            // `1,024` is one number to some and two to others.
-            if !bracketed && parser.peek(1).len() == 3 {
-                let message = "a comma here could separate thousands or dimensions".to_owned();
-                return Err(parser
-                    .error(message, parser.here())
-                    .help("write `1024` for one number and `8x128` for two"));
+/// What follows the `-` of `-D NAME=4`, `-DNAME=float` or `-D NAME`.
+fn define(parser: &mut Parser) -> Result<Define> {
+    let is_joined = !parser.eat("D");
+    let at = parser.name("a macro's name")?;
+    let name = at.text()[usize::from(is_joined)..].to_owned();
+    let body = if !parser.eat("=") {
+        "1".to_owned()
+    } else if Type::named(parser.peek(0)).is_some() {
+        parser.take().text().to_owned()
+    } else {
+        match parser.number("the macro's value")? {
+            // Its suffix may matter.
+            (_, span)
+                if span.text().starts_with(char::is_numeric)
+                    && Number::parse(span.text()).is_some() =>
+            {
+                span.text().to_owned()
             }
-            text.push('x');
-        } else if continues && !word.is_empty() {
-            text.push_str(&word);
-        } else {
-            break;
+            (Number::Float(x), _) if x.is_finite() => format!("{x:?}"),
+            (number, _) => Scalar::Double.format(number).to_uppercase().replace("INF", "INFINITY"),
         }
-        parser.take();
-    }
-    let side = |digits: &str| {
-        let valid = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        valid.then(|| digits.parse().unwrap_or(usize::MAX))
     };
-    let sides: Option<Vec<usize>> = text.split('x').map(side).collect();
-    let sides = sides.ok_or_else(|| {
-        parser.error(
-            "expected a work size such as `8`, `8x8` or `4x4x4`".to_owned(),
-            parser.since(&start),
-        )
-    })?;
-    if bracketed && ![")", "}", "]"].into_iter().any(|closer| parser.eat(closer)) {
-        return Err(parser.expected("a closing bracket"));
-    }
-    Ok(sides)
+    Ok(Define { name, body, at: Some(at) })
 }

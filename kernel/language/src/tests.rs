@@ -1,3 +1,5 @@
+mod expressions;
+
 use crate::cell::{self, Cell};
 use crate::launch::{Argument, CHECK, Call, GLOBAL, LOCAL, Launch};
 use crate::options::Options;
@@ -9,23 +11,42 @@ use std::sync::Arc;
 
 const KNOWN: [&str; 3] = ["buffer", "launch", "show"];
 
+/// `N` is 4, `a` holds the `int`s 0 to 3, and `m` is a grid of bodies.
+struct Known([Buffer; 2]);
+
+impl Scope for Known {
+    fn number(&self, name: &str) -> Option<Result<Number>> {
+        (name == "N").then_some(Ok(Number::Int(4)))
+    }
+
+    fn outline(&self, name: &str) -> Option<&Buffer> {
+        self.0.iter().find(|it| it.name == name)
+    }
+}
+
 fn parse<T>(text: &str, with: impl Fn(&mut Parser) -> Result<T>) -> Result<T> {
     let source = Source::new("cell", text);
-    let mut parser = Parser::new(&source, 0..source.text.len(), "usage")?;
+    let counting = Vec::from_iter((0..4i32).flat_map(i32::to_le_bytes));
+    let known = Known([
+        Buffer::new("a", named("int"), vec![4], counting),
+        Buffer::new("m", body(), vec![2, 2], vec![0; 48]),
+    ]);
+    let mut parser = Parser::new(&source, 0..source.text.len(), "usage", &known)?;
     let parsed = with(&mut parser)?;
     parser.finish().map(|()| parsed)
 }
 
 fn launch(parser: &mut Parser) -> Result<Launch> {
-    let call = Call::parse(parser, |_| false)?;
+    let call = Call::parse(parser)?;
     Ok(Launch::new(call, &Options::parse(parser, &[GLOBAL, LOCAL, CHECK])?))
 }
 
 fn filled(element: &Type, count: usize, text: &str) -> String {
     let whole = Type::Array(Box::new(element.clone()), count);
-    match parse(text, Contents::parse).and_then(|contents| match contents {
+    match parse(text, |p| Contents::parse(p, &[count])).and_then(|contents| match contents {
         Contents::Values(values) => values.to_bytes(&whole, element),
-        Contents::File(path, _) => panic!("{path}"),
+        Contents::Copy(view, _) => view.converted(element),
+        Contents::File(file) => panic!("{}", file.path),
     }) {
         Ok(bytes) => whole.format(&bytes),
         Err(error) => format!("{}: {} ({})", error.code, error.message, error.help),
@@ -112,11 +133,13 @@ fn each_leaf_has_its_name_and_a_long_value_is_abridged() {
 
 #[test]
 fn work_sizes_may_be_spelt_in_several_ways() {
-    for size in ["8x4", "8 x 4", "8X4", "8×4", "8,4", "(8, 4)", "8x 4"] {
+    for size in
+        ["8x4", "8 x 4", "8X4", "8×4", "8,4", "(8, 4)", "8x 4", "(2 * N, N)", "8xN", "2*N x len(a)"]
+    {
         let text = format!("k(a, local(2)) global = {size} check=off;");
         let launch = parse(&text, self::launch).unwrap();
         assert_eq!((launch.global, launch.check), (vec![8, 4], Some(false)), "{size}");
-        assert_eq!(launch.arguments[1].0, Argument::Local(2));
+        assert!(matches!(launch.arguments[1].0, Argument::Local(2)));
     }
     assert!(parse("k() global=1,024", launch).is_err());
 }
@@ -134,18 +157,8 @@ fn only_lines_that_name_a_directive_leave_the_program() {
 }
 
 fn cell_text() -> impl Strategy<Value = String> {
-    let pieces = "%%opencl|%%sycl| --header |%buffer |iota|random|load|mass|at|\\(int2\\)|:|%launch |k\\(|global=|fill|local|[-{}()\\[\\],.=x\"'/*\\\\ \n]|[0-9]{1,22}|\\PC";
+    let pieces = "%%opencl|%%sycl| --header |%buffer |iota|random|load|mass|at|\\(int2\\)|:|%launch |k\\(|global=|a|m|N|i|row|sum\\(|==|<<|[+?!%<&]|fill|local|[-{}()\\[\\],.=x\"'/*\\\\ \n]|[0-9]{1,22}|\\PC";
     proptest::string::string_regex(&format!("({pieces}){{0,30}}")).unwrap()
-}
-
-fn grid_of_bodies() -> Buffer {
-    Buffer {
-        name: "m".into(),
-        element: body(),
-        columns: Some(2),
-        bytes: vec![0; 48].into(),
-        from_rust: false,
-    }
 }
 
 /// Lists that parse, with any designators and nesting.
@@ -170,9 +183,9 @@ proptest! {
             cell::parse(&Source::new("cell", &text), &KNOWN).map(drop),
             parse(&text, launch).map(drop),
             parse(&text, Value::parse).and_then(|value| value.to_bytes(&body())).map(drop),
-            parse(&text, Contents::parse).map(drop),
+            parse(&text, |p| Contents::parse(p, &[2, 2])).map(drop), parse(&text, claim::Claim::parse).map(drop),
             parse(&text, |p| p.type_name().and(p.string("a name"))).map(drop),
-            parse(&text, |p| View::parse(&grid_of_bodies(), p)).map(drop),
+            parse(&format!("m{text}"), View::parse).map(drop),
         ];
         for error in results.into_iter().filter_map(Result::err) {
             prop_assert!(error.render().contains("help: "));

@@ -1,6 +1,6 @@
-//! The types of a buffer's elements, laid out as the device has them, and buffers themselves.
+//! The types of a buffer's elements, laid out as the device has them.
 
-use crate::{Number, Scalar};
+use crate::Scalar;
 use std::fmt;
 use std::sync::Arc;
 
@@ -53,6 +53,11 @@ impl Type {
                 .find(|n| n.to_string() == width)
                 .map(|n| Type::Vector(scalar, n)),
         }
+    }
+
+    /// An array of these, with sides from the outermost.
+    pub fn in_array(&self, sides: &[usize]) -> Type {
+        sides.iter().rfold(self.clone(), |inner, side| Type::Array(inner.into(), *side))
     }
 
     pub fn builtin_names() -> Vec<String> {
@@ -176,77 +181,5 @@ impl fmt::Display for Type {
             }
             Type::Struct(layout) => f.write_str(&layout.name),
         }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Buffer {
-    pub name: String,
-    pub element: Type,
-    /// The length of a row, if the buffer is 2-D.
-    pub columns: Option<usize>,
-    pub bytes: Arc<Vec<u8>>,
-    /// Rust laid it out, so each number's place is compared with the kernel's.
-    pub from_rust: bool,
-}
-
-impl Buffer {
-    pub fn count(&self) -> usize {
-        self.bytes.len() / self.element.size()
-    }
-
-    /// The whole buffer as one array, or an array of rows.
-    pub fn whole(&self) -> Type {
-        let array = |element, n| Type::Array(Box::new(element), n);
-        match self.columns {
-            Some(columns) => array(array(self.element.clone(), columns), self.count() / columns),
-            None => array(self.element.clone(), self.count()),
-        }
-    }
-
-    /// `float a[4]`.
-    pub fn declaration(&self) -> String {
-        let shape = match self.columns {
-            Some(columns) => format!("[{}][{columns}]", self.count() / columns),
-            None => format!("[{}]", self.count()),
-        };
-        format!("{} {}{shape}", self.element, self.name)
-    }
-
-    /// `a[5]`, or `m[1][2]`.
-    pub fn element_name(&self, index: usize) -> String {
-        match self.columns {
-            Some(columns) => format!("{}[{}][{}]", self.name, index / columns, index % columns),
-            None => format!("{}[{index}]", self.name),
-        }
-    }
-
-    pub fn element_bytes(&self, index: usize) -> &[u8] {
-        let size = self.element.size();
-        &self.bytes[index * size..][..size]
-    }
-
-    pub fn format(&self, index: usize) -> String {
-        self.element.format(self.element_bytes(index))
-    }
-
-    pub fn read(&self, index: usize, leaf: &Leaf) -> Number {
-        leaf.scalar.read(&self.element_bytes(index)[leaf.offset..])
-    }
-
-    /// The elements in which some number is not `same` as the other buffer's. Padding is ignored.
-    /// `same` gets the number's place among an element's leaves, and its type.
-    pub fn differences(
-        &self,
-        other: &Buffer,
-        same: impl Fn(usize, Scalar, Number, Number) -> bool,
-    ) -> impl Iterator<Item = usize> {
-        let (ours, theirs) = (self.element.leaves(), other.element.leaves());
-        let differs = move |&index: &usize| {
-            std::iter::zip(&ours, &theirs).enumerate().any(|(leaf, (a, b))| {
-                !same(leaf, a.scalar, self.read(index, a), other.read(index, b))
-            })
-        };
-        (0..self.count().min(other.count())).filter(differs)
     }
 }

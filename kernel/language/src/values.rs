@@ -1,64 +1,69 @@
-//! The syntax of values: numbers, braced lists, and the ways to fill a buffer.
+//! The syntax of values: numbers, formulas and braced lists.
 
-use crate::lexer::Kind;
-use crate::options::Word;
+use crate::expression::Expression;
 use crate::{Number, Parser, Type, limits};
 use clbook_report::{Result, Span};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Value {
     Number(Number, Span),
+    /// One that depends on the element.
+    Formula(Box<Expression>),
     List(Vec<Item>, Span),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Item {
     /// `.a[2]` in `.a[2] = 1`.
     pub(crate) path: Vec<Designator>,
     pub(crate) value: Value,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Designator {
     Field(Span),
     Index(usize, Span),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Values {
     List(Value),
     Iota,
     Fill(Value),
-    Random(u64),
-}
-
-/// What a buffer is to hold.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Contents {
-    Values(Values),
-    /// The path in `load("…")`.
-    File(String, Span),
+    /// A seed, and the least number and the first that is left out.
+    Random(u64, Option<[(Number, Span); 2]>),
 }
 
 impl Value {
     pub fn span(&self) -> Span {
-        let (Value::Number(_, span) | Value::List(_, span)) = self;
-        span.clone()
+        match self {
+            Value::Number(_, span) | Value::List(_, span) => span.clone(),
+            Value::Formula(formula) => formula.span.clone(),
+        }
     }
 
     pub fn parse(parser: &mut Parser) -> Result<Value> {
+        parser.expand_macro()?;
         let start = parser.here();
-        let vector =
-            Type::named(parser.peek(1)).filter(|_| parser.peek(0) == "(" && parser.peek(2) == ")");
+        let is_cast = parser.peek(0) == "(" && parser.peek(2) == ")";
+        let vector = is_cast
+            .then(|| Type::named(parser.peek(1)))
+            .flatten()
+            .filter(|ty| matches!(ty, Type::Vector(..)));
         let closer = if vector.is_some() {
-            (0..3).for_each(|_| drop(parser.take()));
+            parser.skip(3);
             parser.expect("(")?;
             ")"
         } else if parser.eat("{") {
             "}"
+        } else if let Some(number) = parser.lone_literal() {
+            return Ok(Value::Number(number, parser.since(&start)));
         } else {
-            let (number, span) = parser.number()?;
-            return Ok(Value::Number(number, span));
+            let expression = Expression::parse(parser, "a number")?;
+            return Ok(match expression.is_formula() {
+                true => Value::Formula(expression.into()),
+                false => Value::Number(expression.value()?, expression.span),
+            });
         };
         let mut items = Vec::new();
         while !parser.eat(closer) {
@@ -68,7 +73,7 @@ impl Value {
             }
         }
         // `(float4)(1)` sets every lane, unlike `{1}`.
-        if let (Some(vector), [only @ Item { value: Value::Number(..), .. }]) =
+        if let (Some(vector), [only @ Item { value: Value::Number(..) | Value::Formula(_), .. }]) =
             (vector, items.as_slice())
         {
             items = vec![only.clone(); vector.part_count()];
@@ -98,47 +103,5 @@ impl Item {
             parser.expect("=")?;
         }
         Ok(Item { path, value: Value::parse(parser)? })
-    }
-}
-
-impl Contents {
-    pub const WORDS: [&str; 4] = ["iota", "fill", "random", "load"];
-
-    /// How each of [`Self::WORDS`] is written.
-    pub const FORMS: [Word; 4] = [
-        Word("iota", "0, 1, 2 and so on, counting on through lanes and members."),
-        Word(
-            "fill(VALUE)",
-            "One number in every lane and member, or one braced value in every element.",
-        ),
-        Word(
-            "random(SEED)",
-            "Floats from 0 to 1, or integers from 0 to 99. The same seed gives the same values.",
-        ),
-        Word("load(\"FILE\")", "The contents of a .npy, .csv or .png file."),
-    ];
-
-    pub fn parse(parser: &mut Parser) -> Result<Contents> {
-        if parser.peek(0) == "{" {
-            return Value::parse(parser).map(|list| Contents::Values(Values::List(list)));
-        }
-        if !parser.next_is(Kind::Name) {
-            let help = "write a list in braces, such as `{1, 2, 3}`, or `fill(7)` for one value everywhere";
-            return Err(parser.expected("values").help(help));
-        }
-        let word = parser.choice("a source of values", &Self::WORDS)?;
-        if word == "iota" && parser.peek(0) != "(" {
-            return Ok(Contents::Values(Values::Iota));
-        }
-        parser.expect("(")?;
-        let at = parser.here();
-        let contents = match word {
-            "load" => Contents::File(parser.string("a file's name in quotation marks")?, at),
-            "fill" => Contents::Values(Values::Fill(Value::parse(parser)?)),
-            "random" => Contents::Values(Values::Random(parser.count("a seed")? as u64)),
-            _ => Contents::Values(Values::Iota),
-        };
-        parser.expect(")")?;
-        Ok(contents)
     }
 }

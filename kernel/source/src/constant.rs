@@ -1,6 +1,7 @@
 //! Integer constant expressions, for `#if` and for the lengths of arrays.
 
 use crate::Word;
+use clbook_language::expression::operations::{self, PRECEDENCE};
 use clbook_language::{Number, Scalar, Type, limits};
 
 /// `None` if the words are not a constant, or name something that `name` does not know.
@@ -16,19 +17,6 @@ struct Reader<'a> {
     /// In an operand that C does not evaluate, where even a division by zero does no harm.
     is_dead: bool,
 }
-
-const PRECEDENCE: [&[&str]; 10] = [
-    &["||"],
-    &["&&"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["==", "!="],
-    &["<", ">", "<=", ">="],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
 
 impl<'a> Reader<'a> {
     fn peek(&self) -> &'a str {
@@ -119,21 +107,6 @@ fn apply(operator: &str, a: i128, b: i128) -> Option<i128> {
     match operator {
         "||" => truth(a != 0 || b != 0),
         "&&" => truth(a != 0 && b != 0),
-        "==" => truth(a == b),
-        "!=" => truth(a != b),
-        "<" => truth(a < b),
-        ">" => truth(a > b),
-        "<=" => truth(a <= b),
-        ">=" => truth(a >= b),
-        "|" => Some(a | b),
-        "^" => Some(a ^ b),
-        "&" => Some(a & b),
-        "<<" => a.checked_shl(b.try_into().ok()?),
-        ">>" => a.checked_shr(b.try_into().ok()?),
-        "+" => a.checked_add(b),
-        "-" => a.checked_sub(b),
-        "*" => a.checked_mul(b),
-        "/" => a.checked_div(b),
-        _ => a.checked_rem(b),
+        _ => operations::operator(operator).of(a, b),
     }
 }

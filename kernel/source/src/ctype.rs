@@ -54,6 +54,7 @@ pub enum CType {
 impl CType {
     pub const INT: CType = CType::Scalar(Scalar::Int);
     pub const IMAGE: CType = CType::Opaque("image2d_t");
+    pub const VOLUME: CType = CType::Opaque("image3d_t");
     pub const SAMPLER: CType = CType::Opaque("sampler_t");
 
     pub fn builtin(name: &str) -> Option<CType> {
@@ -61,6 +62,7 @@ impl CType {
             "void" => CType::Void,
             "bool" | "_Bool" => CType::Bool,
             "image2d_t" => CType::IMAGE,
+            "image3d_t" => CType::VOLUME,
             "sampler_t" => CType::SAMPLER,
             "size_t" | "uintptr_t" => CType::Size { signed: false },
             "ptrdiff_t" | "intptr_t" => CType::Size { signed: true },

@@ -16,7 +16,7 @@ mod written;
 
 pub use ctype::{CType, Space};
 pub use model::*;
-pub use preprocess::Defines;
+pub use preprocess::{Defines, Definitions};
 pub use unit::{Include, Piece, Unit};
 pub use word::{Place, Word};
 

@@ -1,8 +1,10 @@
 //! The C preprocessor. Every word that comes out knows its place in the unit.
 
+mod definitions;
 mod macros;
 mod state;
 
+pub use definitions::Definitions;
 pub use state::{Defines, State};
 
 use crate::{Place, Word};

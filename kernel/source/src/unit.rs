@@ -5,7 +5,7 @@
 mod splicer;
 
 use crate::Place;
-use crate::preprocess::{Defines, State};
+use crate::preprocess::{Defines, Definitions, State};
 use clbook_language::lexer;
 use clbook_report::{Result, Source, Span, words};
 use splicer::Splicer;
@@ -33,6 +33,7 @@ pub struct Unit {
     runs: Vec<Run>,
     skipped: Vec<(usize, bool)>,
     pub defines: Defines,
+    pub definitions: Definitions,
     /// What each `#include` gave.
     pub headers: BTreeMap<Include, Option<Arc<Piece>>>,
     /// The names in its conditions that only the driver could have defined.
@@ -55,13 +56,21 @@ impl Unit {
         defines: &Defines,
     ) -> Result<Unit> {
         let mut splicer = Splicer::new(find, State::new(defines));
+        for given in &defines.given {
+            let (name, body) = given.split_once('=').unwrap_or((given, "1"));
+            splicer.definitions.add(
+                name.split('(').next().unwrap_or(name),
+                0,
+                Some(&format!("{name} {body}")),
+            );
+        }
         splicer.add(main)?;
-        let Splicer { text, runs, skipped, headers, mut state, .. } = splicer;
+        let Splicer { text, runs, skipped, definitions, headers, mut state, .. } = splicer;
         // A program may also use these as numbers, outside any condition.
         let versions = ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"];
         state.asked.extend(versions.into_iter().filter(|it| text.contains(it)).map(str::to_owned));
         let (flat, defines) = (Source::new("", &text), defines.clone());
-        Ok(Unit { flat, runs, skipped, defines, headers, asked: state.asked })
+        Ok(Unit { flat, runs, skipped, defines, definitions, headers, asked: state.asked })
     }
 
     /// Whether a byte of the main piece is under an `#if` that fails.

@@ -1,6 +1,7 @@
 //! The simulator in the part of a driver.
 
 use super::modules::Modules;
+use crate::remote::Remote;
 use crate::{
     Build, ClFailure, Code, DeviceInfo, DeviceKind, Job, Kernel, Outcome, Parameter, Purpose,
 };
@@ -33,7 +34,7 @@ pub fn describe(pair: &Pair) -> DeviceInfo {
         local_memory: 64 << 10,
         constant_memory: 64 << 10,
         printf_buffer: Limits::default().output,
-        max_image: Some([16384; 2]),
+        max_image: Some(([16384; 2], [2048; 3])),
     }
 }
 
@@ -100,12 +101,15 @@ fn parameter(it: clbook_simulator::Parameter) -> Option<Parameter> {
 }
 
 /// For clbook's own small kernels, and for timing. A learner's launch is a [`crate::Simulation`].
-pub fn run(modules: &mut Modules, job: &Job) -> Result<Outcome, ClFailure> {
+pub fn run(modules: &mut Modules, job: &Job, remote: Remote) -> Result<Outcome, ClFailure> {
     let program = modules
         .compile(own(&job.code))
         .program(&job.kernel)
         .map_err(|_| failure("clBuildProgram", CL_BUILD_PROGRAM_FAILURE))?;
-    let memories: Vec<&[u8]> = job.memories.iter().map(|memory| memory.bytes).collect();
+    let contents = Vec::from_iter(
+        job.memories.iter().enumerate().map(|(index, it)| remote.whole(index, it.bytes)),
+    );
+    let memories = Vec::from_iter(contents.iter().map(Vec::as_slice));
     let launch = Launch {
         global: job.global.clone(),
         local: job.local.clone().unwrap_or(vec![1; job.global.len()]),

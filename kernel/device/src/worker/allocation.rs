@@ -2,11 +2,12 @@
 
 use super::images::Pixels;
 use super::{Result, Session, during};
+use crate::remote::pieces;
 use crate::{Image, Memory};
 use opencl3::command_queue::CommandQueue;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::{CL_BLOCKING, cl_mem};
-use serde_bytes::ByteBuf;
+use std::ops::Range;
 use std::ptr;
 
 /// Read as any type this is an unlikely value, which almost any arithmetic changes. The length is
@@ -22,35 +23,33 @@ enum Store {
     Image(Pixels),
 }
 
-pub struct Allocation<'a> {
+pub struct Allocation {
     store: Store,
-    memory: Memory<'a>,
+    pub size: usize,
 }
 
-impl<'a> Allocation<'a> {
-    pub fn new(session: &Session, memory: Memory<'a>, image: Option<&Image>) -> Result<Self> {
-        let store = match image {
-            Some(image) => Store::Image(Pixels::new(&session.context, image)?),
-            None => {
-                let size = memory.bytes.len();
-                let guarded = memory.guarded && size + 2 * GUARD.len() <= session.largest_buffer;
-                let all = size + if guarded { 2 * GUARD.len() } else { 0 };
-                // SAFETY: no host memory is shared.
-                let whole = unsafe {
-                    Buffer::create(&session.context, CL_MEM_READ_WRITE, all, ptr::null_mut())
-                };
-                let whole = whole.map_err(during("clCreateBuffer"))?;
-                // SAFETY: the part lies within the whole.
-                let part =
-                    guarded.then(|| unsafe { whole.create_sub_buffer(0, GUARD.len(), size) });
-                Store::Buffer {
-                    part: part.transpose().map_err(during("clCreateSubBuffer"))?,
-                    whole,
-                }
-            }
-        };
-        let mut allocation = Allocation { store, memory };
-        allocation.upload(&session.queue).map(|()| allocation)
+impl Allocation {
+    pub fn new(session: &Session, memory: &Memory, image: Option<&Image>) -> Result<Self> {
+        let size = memory.bytes;
+        if let Some(image) = image {
+            return Ok(Allocation {
+                store: Store::Image(Pixels::new(&session.context, image)?),
+                size,
+            });
+        }
+        let guarded = memory.guarded && size + 2 * GUARD.len() <= session.largest_buffer;
+        let all = size + if guarded { 2 * GUARD.len() } else { 0 };
+        // SAFETY: no host memory is shared.
+        let whole =
+            unsafe { Buffer::create(&session.context, CL_MEM_READ_WRITE, all, ptr::null_mut()) };
+        let mut whole = whole.map_err(during("clCreateBuffer"))?;
+        for offset in [0, GUARD.len() + size].into_iter().filter(|_| guarded) {
+            write(&session.queue, &mut whole, offset, &GUARD)?;
+        }
+        // SAFETY: the part lies within the whole.
+        let part = guarded.then(|| unsafe { whole.create_sub_buffer(0, GUARD.len(), size) });
+        let part = part.transpose().map_err(during("clCreateSubBuffer"))?;
+        Ok(Allocation { store: Store::Buffer { part, whole }, size })
     }
 
     pub fn handle(&self) -> cl_mem {
@@ -60,58 +59,79 @@ impl<'a> Allocation<'a> {
         }
     }
 
-    fn guard(&self) -> &'static [u8] {
-        if matches!(self.store, Store::Buffer { part: Some(_), .. }) { &GUARD } else { &[] }
+    fn guard(&self) -> usize {
+        if matches!(self.store, Store::Buffer { part: Some(_), .. }) { GUARD.len() } else { 0 }
     }
 
-    pub fn upload(&mut self, queue: &CommandQueue) -> Result<()> {
-        let (guard, bytes) = (self.guard(), self.memory.bytes);
-        let buffer = match &mut self.store {
-            Store::Buffer { whole, .. } => whole,
-            // SAFETY: the kernel takes an image's sides from the buffer whose bytes these are.
-            Store::Image(pixels) => return unsafe { pixels.write(queue, bytes) },
-        };
-        let parts = [(0, guard), (guard.len(), bytes), (guard.len() + bytes.len(), guard)];
-        for (offset, bytes) in parts.into_iter().filter(|(_, bytes)| !bytes.is_empty()) {
-            // SAFETY: the write blocks, so the bytes outlive it.
-            unsafe { queue.enqueue_write_buffer(buffer, CL_BLOCKING, offset, bytes, &[]) }
-                .map_err(during("clEnqueueWriteBuffer"))?;
-        }
-        Ok(())
-    }
-
-    /// The contents if they changed, and the offset of the stray write nearest to them.
-    pub fn download(&self, queue: &CommandQueue) -> Result<(Option<ByteBuf>, Option<isize>)> {
-        let (guard, size) = (self.guard().len(), self.memory.bytes.len());
-        let (before, bytes, after) = (
-            self.read(queue, 0, guard)?,
-            self.read(queue, guard, size)?,
-            self.read(queue, guard + size, guard)?,
-        );
-        let is_changed = |byte: &u8| *byte != GUARD[0];
-        let late = after.iter().position(is_changed).map(|at| (size + at) as isize);
-        let early = before.iter().rposition(is_changed).map(|at| at as isize - guard as isize);
-        let contents = (bytes != self.memory.bytes).then(|| ByteBuf::from(bytes));
-        let inside = contents.as_ref().filter(|_| self.memory.is_read_only).and_then(|now| {
-            std::iter::zip(now.iter(), self.memory.bytes).position(|(now, was)| now != was)
-        });
-        Ok((contents, late.or(early).or(inside.map(|at| at as isize))))
-    }
-
-    fn read(&self, queue: &CommandQueue, offset: usize, size: usize) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; size];
-        // SAFETY: the reads block, so the bytes outlive them, and they are as many as were written.
-        unsafe {
-            match &self.store {
-                _ if size == 0 => {}
-                Store::Image(pixels) => pixels.read(queue, &mut bytes)?,
-                Store::Buffer { whole, .. } => drop(
-                    queue
-                        .enqueue_read_buffer(whole, CL_BLOCKING, offset, &mut bytes, &[])
-                        .map_err(during("clEnqueueReadBuffer"))?,
-                ),
+    /// `read` fills a slice with the contents from an offset on.
+    pub fn upload(
+        &mut self,
+        queue: &CommandQueue,
+        mut read: impl FnMut(usize, &mut [u8]),
+    ) -> Result<()> {
+        let (guard, mut bytes) = (self.guard(), Vec::new());
+        match &mut self.store {
+            Store::Buffer { whole, .. } => pieces(self.size).try_for_each(|piece| {
+                bytes.resize(piece.len(), 0);
+                read(piece.start, &mut bytes);
+                write(queue, whole, guard + piece.start, &bytes)
+            }),
+            Store::Image(pixels) => {
+                bytes.resize(self.size, 0);
+                pieces(self.size).for_each(|piece| read(piece.start, &mut bytes[piece]));
+                // SAFETY: the kernel takes an image's sides from the buffer whose bytes these are.
+                unsafe { pixels.write(queue, &bytes) }
             }
         }
-        Ok(bytes)
     }
+
+    /// `take` gets each piece in order, with its offset.
+    pub fn download(
+        &self,
+        queue: &CommandQueue,
+        mut take: impl FnMut(usize, Vec<u8>),
+    ) -> Result<()> {
+        let guard = self.guard();
+        match &self.store {
+            Store::Buffer { whole, .. } => pieces(self.size).try_for_each(|piece| {
+                read(queue, whole, guard + piece.start..guard + piece.end)
+                    .map(|bytes| take(piece.start, bytes))
+            }),
+            Store::Image(pixels) => {
+                let mut bytes = vec![0; self.size];
+                // SAFETY: they are as many as were written.
+                unsafe { pixels.read(queue, &mut bytes)? };
+                pieces(self.size).for_each(|piece| take(piece.start, bytes[piece].to_vec()));
+                Ok(())
+            }
+        }
+    }
+
+    /// The offset of the write in a guard zone that is nearest to the contents.
+    pub fn stray(&self, queue: &CommandQueue) -> Result<Option<isize>> {
+        let Store::Buffer { part: Some(_), whole } = &self.store else { return Ok(None) };
+        let (guard, size) = (GUARD.len(), self.size);
+        let (before, after) =
+            (read(queue, whole, 0..guard)?, read(queue, whole, guard + size..2 * guard + size)?);
+        if before == GUARD && after == GUARD {
+            return Ok(None);
+        }
+        let is_changed = |byte: &u8| *byte != GUARD[0];
+        let late = after.iter().position(is_changed).map(|at| (size + at) as isize);
+        Ok(late.or(before.iter().rposition(is_changed).map(|at| at as isize - guard as isize)))
+    }
+}
+
+fn write(queue: &CommandQueue, buffer: &mut Buffer<u8>, offset: usize, bytes: &[u8]) -> Result<()> {
+    // SAFETY: the write blocks, so the bytes outlive it.
+    let written = unsafe { queue.enqueue_write_buffer(buffer, CL_BLOCKING, offset, bytes, &[]) };
+    written.map(drop).map_err(during("clEnqueueWriteBuffer"))
+}
+
+fn read(queue: &CommandQueue, buffer: &Buffer<u8>, range: Range<usize>) -> Result<Vec<u8>> {
+    let mut bytes = vec![0; range.len()];
+    // SAFETY: the read blocks, so the bytes outlive it.
+    let read =
+        unsafe { queue.enqueue_read_buffer(buffer, CL_BLOCKING, range.start, &mut bytes, &[]) };
+    read.map(|_| bytes).map_err(during("clEnqueueReadBuffer"))
 }

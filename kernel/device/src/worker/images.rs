@@ -4,7 +4,9 @@ use super::{Result, during};
 use crate::{Binding, Image, Job};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
-use opencl3::memory::{self, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, ClMem, Sampler};
+use opencl3::memory::{
+    self, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D, CL_MEM_READ_WRITE, ClMem, Sampler,
+};
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format, cl_mem};
 use std::ptr;
 
@@ -30,10 +32,10 @@ impl Pixels {
             image_channel_data_type: crate::image_format(image)[1].1,
         };
         let shape = cl_image_desc {
-            image_type: CL_MEM_OBJECT_IMAGE2D,
+            image_type: if image.depth > 1 { CL_MEM_OBJECT_IMAGE3D } else { CL_MEM_OBJECT_IMAGE2D },
             image_width: image.width,
             image_height: image.height,
-            image_depth: 1,
+            image_depth: image.depth,
             image_array_size: 1,
             image_row_pitch: 0,
             image_slice_pitch: 0,
@@ -45,7 +47,7 @@ impl Pixels {
         let created = unsafe {
             memory::Image::create(context, CL_MEM_READ_WRITE, &format, &shape, ptr::null_mut())
         };
-        let region = [image.width, image.height, 1];
+        let region = [image.width, image.height, image.depth];
         Ok(Pixels { image: created.map_err(during("clCreateImage"))?, region })
     }
 

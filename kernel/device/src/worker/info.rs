@@ -51,7 +51,14 @@ fn describe(platform: &Platform, device: &Device) -> opencl3::Result<DeviceInfo>
         // The least that OpenCL promises, for a driver that does not tell.
         printf_buffer: device.printf_buffer_size().unwrap_or(1 << 20),
         max_image: match device.image_support()? {
-            true => Some([device.image2d_max_width()?, device.image2d_max_height()?]),
+            true => Some((
+                [device.image2d_max_width()?, device.image2d_max_height()?],
+                [
+                    device.image3d_max_width()?,
+                    device.image3d_max_height()?,
+                    device.image3d_max_depth()?,
+                ],
+            )),
             false => None,
         },
     })

@@ -3,13 +3,17 @@
 use super::allocation::Allocation;
 use super::{Result, Session, during, images, reply_with};
 use crate::messages::Reply;
-use crate::{Binding, Code, Image, Job, Memory, Outcome, Purpose, Stray};
+use crate::remote::Remote;
+use crate::{Binding, Code, Freshness, Image, Job, Memory, Outcome, Purpose, Stray};
 use clbook_process::frame;
+use clbook_simulator::Contents;
 use opencl3::command_queue::CommandQueue;
+use opencl3::error_codes::CL_INVALID_MEM_OBJECT;
 use opencl3::event::Event;
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::Sampler;
-use std::os::unix::net::UnixStream;
+use opencl3::types::cl_mem;
+
 use std::ptr;
 use std::time::{Duration, Instant};
 
@@ -17,20 +21,17 @@ const FEWEST_TIMED_RUNS: usize = 5;
 const MOST_TIMED_RUNS: usize = 25;
 const TIMING_BUDGET: Duration = Duration::from_secs(1);
 
-pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Result<Outcome> {
+pub fn run(session: &mut Session, job: &Job, remote: Remote) -> Result<Outcome> {
     let kernel = session.programs.kernel(&session.context, &job.code, &job.kernel)?;
-    let allocate = |(index, memory): (usize, &Memory<'a>)| {
-        Allocation::new(session, *memory, images::of_memory(job, index))
-    };
-    let mut allocations =
-        job.memories.iter().enumerate().map(allocate).collect::<Result<Vec<_>>>()?;
+    let allocations = (0..job.memories.len()).map(|index| allocate(session, job, index, remote));
+    let allocations = allocations.collect::<Result<Vec<_>>>()?;
     let bound = (0..)
         .zip(&job.arguments)
         .map(|(index, it)| bind(session, &kernel, index, it, &allocations));
     let samplers = bound.collect::<Result<Vec<_>>>()?;
     let tally = job.tally.as_ref().map(|name| Gauge::new(session, &job.code, name)).transpose()?;
     // A lost link ends the process through its watchdog.
-    let _ = reply_with(link, &Reply::Starting).and_then(|()| frame::read(link));
+    let _ = reply_with(remote.0, &Reply::Starting).and_then(|()| frame::read(remote.0));
     let queue = &session.queue;
     let launch = || launch(queue, &kernel, &job.global, job.local.as_deref());
     let launched = launch();
@@ -42,29 +43,35 @@ pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Resul
     launched?;
     let count = || tally.as_ref().map(|tally| tally.read(queue)).transpose();
     let mut outcome = Outcome { count: count()?, ..Outcome::default() };
-    let mut strays = Vec::new();
-    // Only these are reset between timed runs, since a copy also empties the device's caches.
-    let mut changed = Vec::new();
-    for (index, allocation) in allocations.iter_mut().enumerate() {
-        let (contents, stray) = allocation.download(queue)?;
-        changed.extend(contents.is_some().then_some(allocation));
-        outcome.contents.push(contents.filter(|_| job.purpose != Purpose::Time));
-        strays.extend(stray.map(|offset| Stray { memory: index, offset }));
+    // Only the changed are reset between timed runs, since a copy also empties the device's caches.
+    let (mut changed, mut unchanged, mut is_sound) = (Vec::new(), Vec::new(), true);
+    for (index, (allocation, memory)) in std::iter::zip(allocations, &job.memories).enumerate() {
+        outcome.stray = outcome
+            .stray
+            .or(allocation.stray(queue)?.map(|offset| Stray { memory: index, offset }));
+        let differs = memory.kept.is_none_or(|it| it.is_sent_back)
+            && send_back(&allocation, queue, index, remote)?;
+        is_sound &= outcome.stray.is_none() && !(differs && memory.is_read_only);
+        match (memory.kept, job.purpose) {
+            (Some(kept), _) => drop(session.kept.insert(kept.slot, allocation)),
+            (None, Purpose::Time) if differs => {
+                changed.push((allocation, remote.whole(index, memory.bytes)))
+            }
+            (None, Purpose::Time) => unchanged.push(allocation),
+            (None, Purpose::Run) => {}
+        }
     }
-    // A write beside a buffer says more of its cause than one that landed in another.
-    let is_inside =
-        |it: &Stray| (0..job.memories[it.memory].bytes.len() as isize).contains(&it.offset);
-    outcome.stray = strays.into_iter().min_by_key(is_inside);
     // The first run, above, includes the driver's last stage of compiling, so it is not timed.
     let start = Instant::now();
     let wanted = |runs: usize| {
         runs < if start.elapsed() < TIMING_BUDGET { MOST_TIMED_RUNS } else { FEWEST_TIMED_RUNS }
     };
-    while job.purpose == Purpose::Time
-        && outcome.stray.is_none()
-        && wanted(outcome.nanoseconds.len())
-    {
-        changed.iter_mut().try_for_each(|allocation| allocation.upload(queue))?;
+    while job.purpose == Purpose::Time && is_sound && wanted(outcome.nanoseconds.len()) {
+        for (allocation, bytes) in &mut changed {
+            allocation.upload(queue, |offset, into| {
+                into.copy_from_slice(&bytes[offset..][..into.len()])
+            })?;
+        }
         let event = launch()?;
         count()?;
         let times = event
@@ -74,6 +81,53 @@ pub fn run<'a>(session: &mut Session, job: &Job<'a>, link: &UnixStream) -> Resul
         outcome.nanoseconds.push(ended.saturating_sub(began));
     }
     Ok(outcome)
+}
+
+pub fn fetch(session: &Session, slot: usize, remote: Remote) -> Result<Outcome> {
+    let allocation = session
+        .kept
+        .get(&slot)
+        .ok_or(CL_INVALID_MEM_OBJECT)
+        .map_err(during("clEnqueueReadBuffer"))?;
+    send_back(allocation, &session.queue, 0, remote).map(|_| Outcome::default())
+}
+
+fn allocate(
+    session: &mut Session,
+    job: &Job,
+    index: usize,
+    mut remote: Remote,
+) -> Result<Allocation> {
+    let memory = &job.memories[index];
+    let known = memory
+        .kept
+        .and_then(|it| session.kept.remove(&it.slot))
+        .filter(|it| it.size == memory.bytes);
+    let mut allocation = match (known, memory.kept.map(|it| it.freshness)) {
+        (Some(known), Some(Freshness::Level | Freshness::Ahead)) => return Ok(known),
+        // It went with an earlier worker.
+        (None, Some(Freshness::Ahead)) => {
+            return Err(during("clSetKernelArg")(CL_INVALID_MEM_OBJECT));
+        }
+        (Some(known), _) => known,
+        (None, _) => Allocation::new(session, memory, images::of_memory(job, index))?,
+    };
+    allocation
+        .upload(&session.queue, |offset, into| remote.read(index, offset, into))
+        .map(|()| allocation)
+}
+
+/// Whether it differs from the kernel's copy.
+fn send_back(
+    allocation: &Allocation,
+    queue: &CommandQueue,
+    index: usize,
+    remote: Remote,
+) -> Result<bool> {
+    let mut differs = false;
+    allocation
+        .download(queue, |offset, bytes| differs = remote.give(index, offset, bytes))
+        .map(|()| differs)
 }
 
 /// A sampler is returned, since it must be kept until the kernel has run.
@@ -91,7 +145,8 @@ fn bind(
             Binding::Memory(memory) | Binding::Image(Image { memory, .. }) => {
                 kernel.set_arg(index, &allocations[*memory].handle())
             }
-            Binding::Address(_) => unreachable!("only the layer sees addresses"),
+            // Only the layer sees other addresses than NULL.
+            Binding::Address(_) => kernel.set_arg::<cl_mem>(index, &ptr::null_mut()),
             Binding::Local(size) => kernel.set_arg_local_buffer(index, *size),
             Binding::Value(bytes) => {
                 set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())
@@ -136,20 +191,21 @@ fn launch(
 /// A kernel that answers a question, in the `ulong` that its first parameter points to.
 struct Gauge {
     kernel: Kernel,
-    answer: [Allocation<'static>; 1],
+    answer: [Allocation; 1],
 }
 
 impl Gauge {
     fn new(session: &mut Session, code: &Code, name: &str) -> Result<Gauge> {
         let kernel = session.programs.kernel(&session.context, code, name)?;
-        let answer = [Allocation::new(session, Memory::plain(&[0; 8]), None)?];
+        let answer = [Allocation::new(session, &Memory::plain(size_of::<u64>()), None)?];
         bind(session, &kernel, 0, &Binding::Memory(0), &answer)?;
         Ok(Gauge { kernel, answer })
     }
 
     fn read(&self, queue: &CommandQueue) -> Result<u64> {
         launch(queue, &self.kernel, &[1], None)?;
-        let (bytes, _) = self.answer[0].download(queue)?;
-        Ok(bytes.and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u64::from_le_bytes))
+        let mut count = [0; 8];
+        self.answer[0].download(queue, |_, bytes| count.copy_from_slice(&bytes))?;
+        Ok(u64::from_le_bytes(count))
     }
 }

@@ -11,6 +11,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 pub struct Defines {
     /// What follows each `-D`: `N`, `N=4` or `SQ(x)=x*x`.
     pub given: Vec<String>,
+    /// The names among those that the program's own `#define`s and `#undef`s leave alone.
+    pub fixed: Vec<String>,
     /// The driver's own, fully expanded. They count in conditions only.
     pub driver: BTreeMap<String, String>,
 }
@@ -31,6 +33,7 @@ struct Condition {
 
 pub struct State<'a> {
     pub macros: Macros,
+    pub fixed: &'a [String],
     driver: &'a BTreeMap<String, String>,
     undefined: HashSet<String>,
     conditions: Vec<Condition>,
@@ -49,7 +52,16 @@ impl<'a> State<'a> {
             macros.define(&lexer::tokens(&format!("{name} {body}")).collect::<Vec<_>>());
         }
         let (undefined, conditions, asked, decided, has_asked) = Default::default();
-        State { macros, driver: &defines.driver, undefined, conditions, asked, decided, has_asked }
+        State {
+            macros,
+            fixed: &defines.fixed,
+            driver: &defines.driver,
+            undefined,
+            conditions,
+            asked,
+            decided,
+            has_asked,
+        }
     }
 
     pub fn is_active(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Putting each header's text in the place of its `#include`.
 
 use super::{Include, Piece, Place, Run};
-use crate::preprocess::{State, words};
+use crate::preprocess::{Definitions, State, words};
 use clbook_language::lexer::{self, Token};
 use clbook_language::limits;
 use clbook_report::{Code, Diagnostic, Result, Span};
@@ -18,6 +18,9 @@ pub struct Splicer<'a> {
     pub headers: BTreeMap<Include, Option<Arc<Piece>>>,
     /// From each offset of the main piece on, whether its lines are skipped.
     pub skipped: Vec<(usize, bool)>,
+    pub definitions: Definitions,
+    /// Of the line of the main piece that is being followed.
+    offset: usize,
     open: Vec<String>,
     /// The headers with `#pragma once`, and whether each is sure to have been read.
     only_once: HashMap<String, bool>,
@@ -25,8 +28,19 @@ pub struct Splicer<'a> {
 
 impl<'a> Splicer<'a> {
     pub fn new(find: &'a dyn Fn(&Include) -> Option<Piece>, state: State<'a>) -> Self {
-        let (text, runs, headers, skipped, open, only_once) = Default::default();
-        Splicer { find, state, text, runs, headers, skipped, open, only_once }
+        let (text, runs, headers, skipped, definitions, open, only_once) = Default::default();
+        Splicer {
+            find,
+            state,
+            text,
+            runs,
+            headers,
+            skipped,
+            definitions,
+            offset: 0,
+            open,
+            only_once,
+        }
     }
 
     pub fn add(&mut self, piece: &Piece) -> Result<()> {
@@ -38,6 +52,19 @@ impl<'a> Splicer<'a> {
         for line in lines.filter(|line| line[0].text == "#") {
             let range = line[0].start..line[line.len() - 1].end();
             let texts: Vec<&str> = line.iter().take(3).map(|token| token.text).collect();
+            if self.open.is_empty() {
+                self.offset = range.start;
+            }
+            if let ["define" | "undef", name] = texts[1..]
+                && self.state.is_active()
+            {
+                if self.state.fixed.iter().any(|it| it == name) {
+                    self.copy(piece, std::mem::replace(&mut copied, range.end)..range.start)?;
+                    continue;
+                }
+                let line = (texts[1] == "define").then(|| &piece.code[line[2].start..range.end]);
+                self.definitions.add(name, self.offset, line);
+            }
             match texts[1..] {
                 ["pragma", "once"] => {
                     self.copy(piece, std::mem::replace(&mut copied, range.end)..range.start)?;
