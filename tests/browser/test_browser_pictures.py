@@ -86,6 +86,8 @@ def server(tmp_path_factory):
 
 
 def look(notebook, name):
+    # A table's row changes colour under the pointer.
+    notebook.page.mouse.move(0, 0)
     outputs = notebook.panel.locator(".jp-OutputArea .jp-RenderedHTML")
     for theme in ("Dark", "Light"):
         notebook.set_theme(theme)

@@ -349,3 +349,15 @@ def test_a_fading_animation_says_how_to_see_its_end(kernel):
     options = re.search(r"add `([^`]+)`", animate(kernel, 2, fading).text)[1]
     last = elements(frames(animate(kernel, 2, fading, options=options)), 2, 2)[-1]
     assert last[1, 1, 1] - last[0, 0, 1] > 200
+
+
+def test_nested_loops_play_the_middle_layer_of_a_3d_buffer(kernel):
+    cell = kernel.ok("""%buffer uchar4 v[3][4][5] = iota
+%for k in {2, 4}
+%for j in 0..3
+%show v as animation
+%end
+%end""")
+    assert (elements(frames(cell), 4, 5) == np.arange(80, 160).reshape(4, 5, 4)).all()
+    assert "6 frames for (k, j) from (2, 0) to (4, 2)" in cell.text
+    assert "the middle layer, `v[1]`" in cell.text

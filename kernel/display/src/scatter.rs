@@ -93,7 +93,7 @@ fn draw(
     } else {
         let dot = |[across, up]: [f64; 2]| {
             let at = (across.clamp(x.least, x.most), up.clamp(y.least, y.most));
-            Circle::new(at, 3, LINE.mix(0.7).filled())
+            Circle::new(at, 3, LINE.mix(0.85).filled())
         };
         chart.draw_series(points.map(dot))?;
     }

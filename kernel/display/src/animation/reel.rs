@@ -150,12 +150,10 @@ impl Reel {
         };
         let (variables, ends) =
             (variables.join(", "), [0, self.frames.len() - 1].map(|nth| &self.frames[nth]));
-        let mut caption = format!(
-            "{} for {variables} from {} to {}",
-            words::count(film.frames, "frame"),
-            ends[0].label,
-            ends[1].label
-        );
+        let [all, from, to] = [&variables, &ends[0].label, &ends[1].label]
+            .map(|text| if text.contains(',') { format!("({text})") } else { text.clone() });
+        let mut caption =
+            format!("{} for {all} from {from} to {to}", words::count(film.frames, "frame"));
         if film.frames < self.rounds {
             let (step, all) = (words::number(self.step * film.step), words::number(self.rounds));
             caption += &format!(": one in {step} of the {all}, and the last");
@@ -165,7 +163,7 @@ impl Reel {
             (picture::title(&title))
             div { (picture::image("image/png", &film.png, &format!("{title}: {caption}"))) }
             @if let Scene::Heatmap(_, scale) = scene { (heatmap::legend(self.scalar, scale)) }
-            (picture::remark(&format!("{caption}; the number by the bar is {variables}")))
+            (picture::remark(&format!("{caption}; the number by the bar is `{variables}`")))
             @for remark in &remarks { (picture::remark(remark)) }
         };
         let still = |frame: &&Frame| {
