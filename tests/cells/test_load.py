@@ -122,7 +122,7 @@ def photo():
 
 
 def assert_alike(levels, picture):
-    """Two JPEG decoders round differently."""
+    """JPEG decoders may round differently."""
     assert levels.shape == np.shape(picture)
     assert np.abs(levels - np.array(picture, float)).max() <= 4
 

@@ -3,6 +3,7 @@
 //! Rows and cells are slices of the one text, so no file takes more memory than that and its buffer.
 
 mod choice;
+mod columns;
 mod doubts;
 mod header;
 mod labels;
@@ -13,10 +14,11 @@ mod survey;
 
 use crate::{Loaded, MOST_TABLE_BYTES, Target, file};
 use clbook_report::{Code, Diagnostic, Result, words};
+use columns::Columns;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use sheet::{Row, Separator, quote};
 use std::io::{BufRead, ErrorKind, Read};
-use survey::{Columns, Table};
+use survey::Table;
 
 pub fn read(from: impl BufRead, size: u64, target: &Target) -> Result<Loaded> {
     let text = text(from, size, target)?;

@@ -3,7 +3,7 @@
 use crate::refusal;
 use clbook_language::{Scalar, Shape, Type, View};
 use clbook_report::{Result, words};
-use png::{BitDepth, ColorType, Encoder};
+use png::{BitDepth, ColorType, Compression, Encoder};
 use std::io::{self, Write};
 
 const COLOURS: [(ColorType, &str); 4] = [
@@ -64,6 +64,8 @@ impl<'a> Picture<'a> {
         let mut encoder = Encoder::new(out, width, height);
         encoder.set_color(colours);
         encoder.set_depth(depth);
+        // The default takes many seconds over a photo, for a file that is little smaller.
+        encoder.set_compression(Compression::Fast);
         let mut writer = encoder.write_header().map_err(cause)?;
         let mut stream = writer.stream_writer_with_size(1 << 16).map_err(cause)?;
         let (mut row, mut losses, mut is_seen) = (Vec::new(), Losses::default(), false);

@@ -13,12 +13,13 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 const MARGIN: usize = 64;
 
 pub fn read(mut from: impl BufRead + Seek, target: &Target) -> Result<Loaded> {
+    let rare = |why: String| {
+        bad_file(format!("{} is a rare kind of JPEG, which `load` cannot read", target.file))
+            .because(why)
+            .help("open it in an editor, and export it as JPEG or PNG")
+    };
     let failed = |error| match error {
-        DecodeErrors::Unsupported(kind) => {
-            bad_file(format!("{} is a rare kind of JPEG, which `load` cannot read", target.file))
-                .because(format!("the JPEG decoder says: {kind:?}"))
-                .help("open it in an editor, and export it as JPEG or PNG")
-        }
+        DecodeErrors::Unsupported(kind) => rare(format!("the JPEG decoder says: {kind:?}")),
         _ => damaged("JPEG", error, target),
     };
     let orientation = Orientation::read(&mut from, target)?;
@@ -28,6 +29,9 @@ pub fn read(mut from: impl BufRead + Seek, target: &Target) -> Result<Loaded> {
     decoder.decode_headers().map_err(failed)?;
     // But what is missing of the picture itself would be filled in with grey.
     decoder.set_options(decoder.options().set_strict_mode(true));
+    if let Some(bits) = decoder.info().map(|info| info.pixel_density).filter(|bits| *bits != 8) {
+        return Err(rare(format!("its samples have {bits} bits")));
+    }
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let mut canvas = Canvas::new([height, width], orientation, target)?;
 

@@ -15,10 +15,12 @@ pub fn sheet<'a>(text: &'a str, target: &Target) -> Result<Sheet<'a>> {
     let sample = lines.content().map(|row| &row.text[..row.text.floor_char_boundary(SAMPLE)]);
     let mut numeric: Vec<&str> =
         sample.clone().filter(|line| is_numeric(line)).take(SAMPLE).collect();
-    let labelled =
-        labelled_mark(sample.clone().take(SAMPLE)).filter(|(_, count)| *count > numeric.len());
+    let last = sample.clone().take(SAMPLE).last();
+    // Titles hold numbers too, but do not come last.
+    let labelled = labelled_mark(sample.take(SAMPLE))
+        .filter(|(_, count)| *count > numeric.len() && !last.is_some_and(is_numeric));
     if numeric.is_empty() {
-        numeric.extend(sample.take(SAMPLE).last());
+        numeric.extend(last);
     }
     let Some(mark) = labelled.map(|(mark, _)| mark).or_else(|| mark(&numeric)) else {
         return Ok(lines);

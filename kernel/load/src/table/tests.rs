@@ -164,6 +164,7 @@ fn plain_columns_are_not_doubted() {
     gives("1,2\n3.5,4.5", "float", GRID, &[1., 2., 3.5, 4.5]);
     gives("2023,5\n2024,7", "int", GRID, &[2023., 5., 2024., 7.]);
     gives("Results, so far\n1,2,3", "int", GRID, &[1., 2., 3.]);
+    gives("Run 3\nSensor 1,Sensor 2\n1.5,2", "float", GRID, &[1.5, 2.]);
     gives("1,5 2,5", "float", GRID, &[1.5, 2.5]);
 }
 
