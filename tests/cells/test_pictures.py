@@ -10,6 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image, ImageSequence
 
+from client import ROOT
+
 BODY = "%%opencl\ntypedef struct { char kind; float2 at; } Body;\nkernel void none() {}\n"
 
 
@@ -361,3 +363,10 @@ def test_nested_loops_play_the_middle_layer_of_a_3d_buffer(kernel):
     assert (elements(frames(cell), 4, 5) == np.arange(80, 160).reshape(4, 5, 4)).all()
     assert "6 frames for (k, j) from (2, 0) to (4, 2)" in cell.text
     assert "the middle layer, `v[1]`" in cell.text
+
+
+def test_the_manuals_examples_draw_something(kernel):
+    manual = (ROOT / "docs" / "pictures.md").read_text()
+    cells = [kernel.ok(code) for code in re.findall(r"^```c\n(.*?)^```$", manual, re.S | re.M)]
+    assert len(cells) > 2
+    assert all(page(cell).find(["img", "td"]) for cell in cells)
