@@ -8,21 +8,25 @@ mod cursor;
 mod declared;
 mod directive;
 mod files;
+mod line;
+mod names;
+mod numbers;
 mod program;
 mod rust;
 
-use crate::Notebook;
 use crate::buffers::Buffers;
 use crate::directives::{self, help};
 use crate::programs::Programs;
 use crate::rust_cells::mistaken;
+use crate::{Bench, Notebook};
 use catalogue::{OPENCL, SYCL};
-use clbook_language::{lexer, limits};
+use clbook_language::options::Word;
+use clbook_language::{Number, lexer, limits};
 use clbook_report::{Bundle, Completion, Completions, Source};
 use clbook_rust::Patience;
 use cursor::Cursor;
-use directive::Line;
-use std::collections::HashSet;
+use line::Line;
+use std::collections::{BTreeMap, HashSet};
 
 const MOST_MATCHES: usize = 1000;
 /// Help looks outwards through this many calls for one that it knows.
@@ -33,6 +37,13 @@ const MOST_CALLS: usize = 4;
 struct Known<'a> {
     programs: &'a Programs,
     buffers: &'a Buffers,
+    numbers: &'a BTreeMap<String, Number>,
+}
+
+impl<'a> Known<'a> {
+    fn of(bench: &'a Bench) -> Self {
+        Known { programs: &bench.programs, buffers: &bench.buffers, numbers: &bench.numbers }
+    }
 }
 
 #[derive(Clone)]
@@ -60,7 +71,7 @@ enum Dialect {
 
 pub fn complete(notebook: &mut Notebook, code: &str, at: usize) -> Option<Completions> {
     limits::check_cell_size(code).ok()?;
-    let known = Known { programs: &notebook.bench.programs, buffers: &notebook.bench.buffers };
+    let known = Known::of(&notebook.bench);
     let text = cursor::plain(code);
     completions(known, &text, at).or_else(|| {
         let is_rust = Dialect::of(&text) == Dialect::Rust;
@@ -71,7 +82,7 @@ pub fn complete(notebook: &mut Notebook, code: &str, at: usize) -> Option<Comple
 
 pub fn inspect(notebook: &mut Notebook, code: &str, at: usize) -> Option<Bundle> {
     limits::check_cell_size(code).ok()?;
-    let known = Known { programs: &notebook.bench.programs, buffers: &notebook.bench.buffers };
+    let known = Known::of(&notebook.bench);
     let text = cursor::plain(code);
     explanation(known, &text, at).or_else(|| {
         let cursor = Cursor::new(&text, at);
@@ -138,7 +149,7 @@ fn offer(known: Known, cursor: &Cursor) -> Option<Offer> {
             return Some(offer);
         }
         if let Some(line) = Line::at(cursor) {
-            return files::offer(cursor).or_else(|| line.offer(known, cursor));
+            return directive::offer(&line, known, cursor);
         }
     }
     match dialect {
@@ -182,6 +193,14 @@ impl Entry {
         about: impl Into<String>,
     ) -> Self {
         Entry { name: name.to_owned(), kind, signature: signature.into(), about: about.into() }
+    }
+
+    /// `fill(VALUE)` completes as `fill`.
+    fn all(words: &[Word], kind: &'static str) -> Vec<Entry> {
+        let entry = |Word(form, about): &Word| {
+            Entry::new(form.split('(').next().unwrap_or_default(), kind, *form, *about)
+        };
+        words.iter().map(entry).collect()
     }
 
     /// `global` for `global=`.

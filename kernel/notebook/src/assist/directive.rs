@@ -2,197 +2,52 @@
 
 use super::catalogue::OPENCL;
 use super::cursor::Cursor;
-use super::declared::Role;
-use super::{Entry, Known, Offer, program};
+use super::line::{Line, ends_value, open_brackets, outermost, text};
+use super::numbers::{self, once_begun};
+use super::{Entry, Known, Offer, files, names};
 use crate::directives::{self, Directive, help};
-use crate::{launch, operands};
-use clbook_language::lexer::{self, Kind, Token};
+use crate::operands::Kind;
+use clbook_language::lexer::{self, Token};
 use clbook_language::options::{Setting, Takes, Word};
-use clbook_language::{Buffer, Contents, Type};
-use clbook_report::words;
-use clbook_source::CType;
 use std::cmp::Ordering;
-use std::collections::HashSet;
 
 const LOCAL: Word =
     Word("local(N)", "For a `local` pointer: sets aside N elements for each work-group.");
+const NULL: Word = Word("NULL", "For a pointer that the kernel does not follow: no buffer at all.");
+const IN: Word =
+    Word("in", "The values follow: `A..B`, which leaves B out, or a list such as `{8, 16}`.");
+const SIGNS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
-/// A directive, as far as the cursor.
-pub struct Line<'a> {
-    pub directive: &'static Directive,
-    /// The tokens after the name.
-    words: &'a [Token<'a>],
-    /// How many brackets are open.
-    depth: isize,
+struct Asked<'a> {
+    line: &'a Line<'a>,
+    known: Known<'a>,
+    cursor: &'a Cursor<'a>,
 }
 
-impl<'a> Line<'a> {
-    pub fn at(cursor: &'a Cursor) -> Option<Self> {
-        let sign =
-            cursor.before.iter().rposition(|token| token.starts_line && token.text == "%")?;
-        let (name, words) = cursor.before[sign + 1..].split_first()?;
-        let mut depth = 0;
-        for token in words.iter().chain(&cursor.word) {
-            if token.starts_line && depth <= 0 {
-                return None;
-            }
-            depth += token.nesting();
+pub fn offer(line: &Line, known: Known, cursor: &Cursor) -> Option<Offer> {
+    if cursor.follows(&["load", "("]) {
+        return files::offer(cursor, &clbook_load::EXTENSIONS);
+    }
+    let (asked, mut words) = (Asked { line, known, cursor }, line.words);
+    for kind in line.directive.operands() {
+        match asked.length(kind, words) {
+            Some(length) => words = &words[length..],
+            None => return asked.operand(kind, words),
         }
-        let directive = Directive::named(name.text)?;
-        (name.start == cursor.before[sign].end()).then_some(Line { directive, words, depth })
     }
-
-    pub fn offer(&self, known: Known, cursor: &Cursor) -> Option<Offer> {
-        let mut words = self.words;
-        for kind in self.directive.operands() {
-            match self.length(kind, words, cursor) {
-                Some(length) => words = &words[length..],
-                None => return self.operand(kind, words, known, cursor),
-            }
-        }
-        Some(Offer { start: cursor.name()?.start, entries: self.options(words) })
+    let typed = cursor.name()?;
+    // `-D` is two tokens.
+    if let [before @ .., minus] = words
+        && minus.text == "-"
+        && minus.end() == typed.start
+        && cursor.after_blank() == minus.start
+        && matches!(typed.text, "" | "D")
+        && let entries = asked.options(before)
+        && entries.iter().any(|it| it.name.starts_with(&cursor.text[minus.start..cursor.at]))
+    {
+        return Some(Offer { start: minus.start, entries });
     }
-
-    /// How many of the words make up an operand. `None` while the cursor is in it.
-    fn length(&self, kind: operands::Kind, words: &[Token], cursor: &Cursor) -> Option<usize> {
-        use operands::Kind::*;
-        let text = |at: usize| words.get(at).map_or("", |token| token.text);
-        // Up to the bracket that closes the one at `from`.
-        let closed = |from: usize| {
-            let mut depth = 0;
-            (from..words.len())
-                .find(|at| {
-                    depth += words[*at].nesting();
-                    depth == 0
-                })
-                .map(|at| at + 1)
-        };
-        let length = match kind {
-            Type => {
-                1 + usize::from(matches!(
-                    (text(0), text(1)),
-                    ("struct" | "union" | "enum", _)
-                        | ("unsigned" | "signed", "char" | "short" | "int" | "long")
-                ))
-            }
-            Buffer => 1,
-            Call if text(1) == "(" => closed(1)?,
-            Comparand => closed(if text(2) == "(" { 2 } else { 1 })?,
-            Views => (1..words.len())
-                .find(|at| text(at - 1) != "." && self.option_at(words, *at).is_some())?,
-            Folder => {
-                let start = |at: usize| words.get(at).or(cursor.word.as_ref()).map(|it| it.start);
-                (1..=words.len()).find(|at| start(*at) != Some(words[at - 1].end()))?
-            }
-            Call | Declarator | Text(_) | Topic => return None,
-        };
-        (length <= words.len()).then_some(length)
-    }
-
-    /// What goes on from the operand's first `words`.
-    fn operand(
-        &self,
-        kind: operands::Kind,
-        words: &[Token],
-        known: Known,
-        cursor: &Cursor,
-    ) -> Option<Offer> {
-        use operands::Kind::*;
-        if let Topic = kind {
-            let entries = help::topics().map(|topic| Entry::new(topic, Entry::PAGE, "", ""));
-            return Some(Offer { start: cursor.after_blank(), entries: entries.collect() });
-        }
-        let (typed, last) = (cursor.name()?, words.last().map_or("", |token| token.text));
-        let values = || entries(&Contents::FORMS, "function");
-        let entries = match (kind, self.depth, last) {
-            (Type, ..) => types(known, cursor),
-            (Declarator, 0, "=") => values(),
-            (Call, _, "") => kernels(known, cursor),
-            (Call, 1, "|") => OPENCL.at("sampler"),
-            (Call, 1, "(" | ",") => {
-                // They would swamp the buffers, so they wait for their first letter.
-                let samplers =
-                    if typed.text.is_empty() { Vec::new() } else { OPENCL.at("sampler") };
-                [buffers(known, cursor), entries(&[LOCAL], "function"), samplers].concat()
-            }
-            (Views, _, ".") => self.members(known).unwrap_or_default(),
-            (Buffer | Views, _, "") => buffers(known, cursor),
-            (Views, 0, _) => [self.options(&[]), buffers(known, cursor)].concat(),
-            (Comparand, _, "==") => [buffers(known, cursor), values()].concat(),
-            (Text(choices), _, "") => entries(choices, "keyword"),
-            _ => Vec::new(),
-        };
-        Some(Offer { start: typed.start, entries })
-    }
-
-    /// The option whose name begins at that word, and the number of words in its name and sign.
-    fn option_at(&self, words: &[Token], at: usize) -> Option<(&Setting, usize)> {
-        let text = |at: usize| words.get(at).map_or("", |token| token.text);
-        self.directive.options.iter().find_map(|option| {
-            let length = option.name_in(text(at), text(at + 1))?;
-            Some((option, length + usize::from(option.has_sign())))
-        })
-    }
-
-    /// After these words of the options: the last one's choices, or the options not yet given.
-    fn options(&self, words: &[Token]) -> Vec<Entry> {
-        let mut unused = Vec::from_iter(self.directive.options);
-        for at in 0..words.len() {
-            let Some((option, length)) = self.option_at(words, at) else { continue };
-            match (at + length).cmp(&words.len()) {
-                Ordering::Greater => return Vec::new(),
-                Ordering::Equal if option.takes != Takes::Nothing => {
-                    return entries(option.choices(), "keyword");
-                }
-                _ => unused.retain(|other| *other != option),
-            }
-        }
-        let entry = |option: &Setting| {
-            let Word(name, about) = option.word;
-            Entry::new(
-                name,
-                if option.has_sign() { "param" } else { "keyword" },
-                option.form(),
-                about,
-            )
-        };
-        let is_outside = self.depth == 0 && words.last().is_none_or(|token| token.text != "=");
-        unused.into_iter().filter(|_| is_outside).map(entry).collect()
-    }
-
-    /// After `bodies[0:4].position.`, the parts of a position.
-    fn members(&self, known: Known) -> Option<Vec<Entry>> {
-        let (mut path, mut depth) = (Vec::new(), 0);
-        for token in self.words {
-            depth += token.nesting();
-            path.extend((depth == 0 && token.nesting() == 0).then_some(token.text));
-        }
-        let first = (0..path.len().checked_sub(1)?)
-            .rev()
-            .step_by(2)
-            .find(|&at| at == 0 || path[at - 1] != ".")?;
-        let parts = |ty: &Type| -> Vec<(String, Type)> {
-            let count =
-                if matches!(ty, Type::Scalar(_) | Type::Array(..)) { 0 } else { ty.part_count() };
-            let part = |index| (ty.part_name(index)[1..].to_owned(), ty.part(index).1);
-            (0..count.min(super::MOST_MATCHES)).map(part).collect()
-        };
-        let mut ty = known.buffers.get(path[first]).ok()?.element.clone();
-        for member in path[first..].iter().step_by(2).skip(1) {
-            ty = parts(&ty).into_iter().find(|(name, _)| name == member)?.1;
-        }
-        let entry =
-            |(name, ty): &(String, Type)| Entry::new(name, "property", format!("{ty} {name}"), "");
-        Some(parts(&ty).iter().map(entry).collect())
-    }
-}
-
-/// `fill(VALUE)` completes as `fill`.
-fn entries(words: &[Word], kind: &'static str) -> Vec<Entry> {
-    let entry = |Word(form, about): &Word| {
-        Entry::new(form.split('(').next().unwrap_or_default(), kind, *form, *about)
-    };
-    words.iter().map(entry).collect()
+    Some(Offer { start: typed.start, entries: asked.options(words) })
 }
 
 /// After a `%` that begins a line.
@@ -205,64 +60,169 @@ pub fn names(cursor: &Cursor) -> Option<Offer> {
     (cursor.name()?.start == sign.end()).then_some(Offer { start: sign.start, entries })
 }
 
-/// What the cell itself defines comes first, since the cell is about to replace the notebook's.
-fn in_cell(known: Known, cursor: &Cursor, wanted: Role) -> impl Iterator<Item = Entry> {
-    let names = program::own_names(known, cursor, false).into_iter();
-    names.filter(move |(role, _)| *role == wanted).map(|(_, entry)| entry)
-}
-
-fn kernels(known: Known, cursor: &Cursor) -> Vec<Entry> {
-    let built = known.programs.kernels.iter().map(|(name, program)| {
-        let signature = format!("kernel void {}", launch::signature(program, name));
-        Entry::new(name, "function", signature, format!("A kernel from {}.", program.home()))
-    });
-    in_cell(known, cursor, Role::Kernel).chain(built).collect()
-}
-
-fn types(known: Known, cursor: &Cursor) -> Vec<Entry> {
-    let built = known.programs.types.iter().map(|(name, program)| {
-        let model = &program.subject.model;
-        let signature = match &model.types[name] {
-            CType::Record(record) => {
-                let members = model.records[*record].members.iter();
-                let members = members.map(|m| format!("{} {}; ", model.spell(&m.ty), m.name));
-                format!("{name} {{ {}}}", words::clip(&members.collect::<String>(), 500))
-            }
-            ty => format!("typedef {} {name}", model.spell(ty)),
+impl Asked<'_> {
+    /// How many of the words make up an operand. `None` while the cursor is in it.
+    fn length(&self, kind: Kind, words: &[Token]) -> Option<usize> {
+        // The places where an operand could end.
+        let ends = || {
+            let last = (self.line.depth <= 0).then_some(words.len());
+            outermost(words).chain(last).filter(|at| ends_value(&words[..*at]))
         };
-        let about = format!("A type from {}. `%layout {name}` shows its bytes.", program.home());
-        Entry::new(name.rsplit(' ').next().unwrap_or(name), "class", signature, about)
-    });
-    let built_in = OPENCL.at("code").into_iter().filter(|entry| Type::named(&entry.name).is_some());
-    in_cell(known, cursor, Role::Type).chain(built).chain(built_in).collect()
-}
-
-pub fn buffer(buffer: &Buffer) -> Entry {
-    let (count, size) =
-        (words::count(buffer.count(), "element"), words::bytes(buffer.bytes.len() as u64));
-    Entry::new(
-        &buffer.name,
-        "instance",
-        buffer.declaration(),
-        format!("A buffer of {count}, {size}."),
-    )
-}
-
-/// The notebook's buffers, and those that the cell's own lines will make.
-fn buffers(known: Known, cursor: &Cursor) -> Vec<Entry> {
-    let existing: HashSet<String> = known.buffers.all().map(Buffer::declaration).collect();
-    let mut entries = Vec::new();
-    for line in cursor.text.lines().filter_map(|line| line.trim_start().strip_prefix("%buffer")) {
-        let declaration = line.split(['=', '/']).next().unwrap_or_default().trim();
-        let head = declaration.split_once('[').and_then(|(head, _)| lexer::tokens(head).last());
-        let Some(name) = head.filter(|name| name.kind == Kind::Name) else { continue };
-        let entry =
-            Entry::new(name.text, "instance", declaration, "A buffer that this cell makes.");
-        // One that exists as declared has more to say.
-        if !existing.contains(declaration) {
-            entries.push(entry);
-        }
+        let length = match kind {
+            Kind::Type => {
+                1 + usize::from(matches!(
+                    (text(words, 0), text(words, 1)),
+                    ("struct" | "union" | "enum", _)
+                        | ("unsigned" | "signed", "char" | "short" | "int" | "long")
+                ))
+            }
+            Kind::Buffer => 1 + usize::from(text(words, 0) == ","),
+            Kind::Call => ends().find(|at| *at > 1)?,
+            Kind::View => ends().find(|at| !["[", "."].contains(&text(words, *at)))?,
+            Kind::Views => outermost(words)
+                .skip(1)
+                .find(|at| text(words, at - 1) != "." && self.option_at(words, *at).is_some())?,
+            Kind::Claim => {
+                let sign = sign_in(words)?;
+                ends().find(|at| {
+                    *at > sign && (*at == words.len() || self.option_at(words, *at).is_some())
+                })?
+            }
+            Kind::Folder | Kind::File => {
+                let start =
+                    |at: usize| words.get(at).or(self.cursor.word.as_ref()).map(|it| it.start);
+                (1..=words.len()).find(|at| start(*at) != Some(words[at - 1].end()))?
+            }
+            Kind::Declarator | Kind::Binding | Kind::Range | Kind::Text(_) | Kind::Topic => {
+                return None;
+            }
+        };
+        (length <= words.len()).then_some(length)
     }
-    entries.extend(known.buffers.all().map(buffer));
-    entries
+
+    /// What goes on from the operand's first `words`.
+    fn operand(&self, kind: Kind, words: &[Token]) -> Option<Offer> {
+        let Asked { known, cursor, line: Line { depth, .. } } = *self;
+        match kind {
+            Kind::Topic => {
+                let entries = help::topics().map(|topic| Entry::new(topic, Entry::PAGE, "", ""));
+                return Some(Offer { start: cursor.after_blank(), entries: entries.collect() });
+            }
+            Kind::File => return files::offer(cursor, &clbook_save::EXTENSIONS),
+            _ => {}
+        }
+        let (typed, last) = (cursor.name()?, words.last().map_or("", |token| token.text));
+        let expression = |from: usize| numbers::expression(known, cursor, &words[from..]);
+        let equals = outermost(words).find(|at| words[*at].text == "=");
+        let entries = match (kind, depth, last) {
+            (Kind::Type, ..) => names::types(known, cursor),
+            (Kind::Declarator, ..) => match equals {
+                Some(at) => numbers::values(
+                    known,
+                    cursor,
+                    &words[at + 1..],
+                    names::declared_rank(&words[..at]),
+                ),
+                None if *depth > 0 => expression(0),
+                None => Vec::new(),
+            },
+            (Kind::Call, _, "") => names::kernels(known, cursor),
+            (Kind::Call, 1, "|") if words[words.len() - 2].text.starts_with("CLK_") => {
+                OPENCL.at("sampler")
+            }
+            (Kind::Call, 1, "(" | ",") => [
+                names::buffers(known, cursor),
+                expression(1),
+                Entry::all(&[LOCAL], "function"),
+                once_begun(cursor, || {
+                    [Entry::all(&[NULL], "constant"), OPENCL.at("sampler")].concat()
+                }),
+            ]
+            .concat(),
+            (Kind::Call, 1.., _) => expression(1),
+            (Kind::View | Kind::Views, 1.., _) | (Kind::View | Kind::Views, _, ".") => {
+                expression(0)
+            }
+            (Kind::Buffer, ..) | (Kind::View | Kind::Views, _, "") => names::buffers(known, cursor),
+            (Kind::Views, ..) => [self.options(&[]), names::buffers(known, cursor)].concat(),
+            (Kind::Claim, ..) => {
+                match sign_in(words).and_then(|at| Some((at, self.rank(&words[..at])?))) {
+                    Some((at, rank)) => numbers::values(known, cursor, &words[at + 1..], rank),
+                    None => expression(0),
+                }
+            }
+            (Kind::Binding, _, "") => names::numbers(known, cursor),
+            (Kind::Binding, ..) => equals.map_or(Vec::new(), |at| expression(at + 1)),
+            (Kind::Range, ..) if words.len() == 1 => Entry::all(&[IN], "keyword"),
+            (Kind::Range, ..) if words.len() > 1 => expression(2),
+            (Kind::Text(choices), _, "") => Entry::all(choices, "keyword"),
+            _ => Vec::new(),
+        };
+        Some(Offer { start: typed.start, entries })
+    }
+
+    /// How many sides the words leave of a buffer, if they name more of it than one element.
+    fn rank(&self, words: &[Token]) -> Option<usize> {
+        let whole = names::rank(self.known, self.cursor, text(words, 0))?;
+        let parts = Vec::from_iter(outermost(words).skip(1).chain([words.len()]));
+        let mut picked = 0;
+        for part in parts.windows(2).map(|ends| &words[ends[0]..ends[1]]) {
+            match part[0].text {
+                "[" => picked += usize::from(part.iter().all(|token| token.text != ":")),
+                sign if sign != "." && part[0].kind == lexer::Kind::Punctuation => return None,
+                _ => {}
+            }
+        }
+        whole.checked_sub(picked).filter(|left| *left > 0)
+    }
+
+    /// The option whose name begins at that word, and the number of words in its name and sign.
+    fn option_at(&self, words: &[Token], at: usize) -> Option<(&Setting, usize)> {
+        self.line.directive.options.iter().find_map(|option| {
+            let length = option.name_in(text(words, at), text(words, at + 1))?;
+            // `max(a)` is no `max=`.
+            let is_signed = ["=", ""].contains(&text(words, at + length));
+            (is_signed || !option.has_sign())
+                .then_some((option, length + usize::from(option.has_sign())))
+        })
+    }
+
+    /// After these words of the options: the last one's value, or the options not yet given.
+    fn options(&self, words: &[Token]) -> Vec<Entry> {
+        let Asked { known, cursor, line } = *self;
+        let mut unused = Vec::from_iter(line.directive.options);
+        for at in outermost(words) {
+            let Some((option, length)) = self.option_at(words, at) else { continue };
+            match ((at + length).cmp(&words.len()), &option.takes) {
+                (Ordering::Greater, _) => return Vec::new(),
+                (Ordering::Equal, Takes::Choice(_, choices)) => {
+                    return Entry::all(choices, "keyword");
+                }
+                (Ordering::Equal, Takes::Macro) => {
+                    let macros = names::macros(known, cursor, text(line.words, 0)).into_iter();
+                    return macros.map(|it| Entry { name: it.name + "=", ..it }).collect();
+                }
+                (Ordering::Equal, Takes::Size(_) | Takes::Number(_) | Takes::Tolerance) => {
+                    return numbers::expression(known, cursor, &[]);
+                }
+                (_, Takes::Macro) => {}
+                _ => unused.retain(|other| *other != option),
+            }
+        }
+        let is_between = words.last().is_none_or(|it| it.text == ",") || ends_value(words);
+        if !is_between || !open_brackets(words).is_empty() {
+            return numbers::expression(known, cursor, words);
+        }
+        let entry = |option: &Setting| {
+            let (Word(name, about), kind) =
+                (option.word, if option.has_sign() { "param" } else { "keyword" });
+            Entry::new(name, kind, option.form(), about)
+        };
+        unused.into_iter().map(entry).collect()
+    }
+}
+
+/// The place of a claim's comparison.
+fn sign_in(words: &[Token]) -> Option<usize> {
+    outermost(words).find(|at| SIGNS.contains(&words[*at].text))
 }

@@ -1,13 +1,14 @@
 //! Rust cells, for which evcxr has the answers.
 
 use super::cursor::{self, Cursor};
-use super::{Entry, Known, Offer, directive};
+use super::line::Line;
+use super::{Entry, Known, Offer, directive, names};
 use crate::launch;
 use clbook_language::{lexer, limits};
 use clbook_report::{Bundle, Completions};
 use clbook_rust::{Patience, Rust};
 
-/// Inside the string of `cl::launch("…")` or `cl::get::<T>("…")`, the notebook's own names.
+/// Inside the string of `cl::launch("…")`, `cl::get::<T>("…")` and the like, the notebook's own names.
 pub fn names_in_string(known: Known, cursor: &Cursor) -> Option<Offer> {
     let start = cursor.string_start()?;
     let line = cursor.text[..start].rsplit(['\n', ';']).next()?;
@@ -19,7 +20,17 @@ pub fn names_in_string(known: Known, cursor: &Cursor) -> Option<Offer> {
     } else if cursor.follows(&["cl", "::", "get", "("])
         || cursor.follows(&[">", "("]) && line.contains("cl::get::<")
     {
-        known.buffers.all().map(directive::buffer).collect()
+        known.buffers.all().map(names::buffer).collect()
+    } else if cursor.follows(&[".", "define", "("]) {
+        let call =
+            cursor.before.windows(3).rfind(|it| (it[0].text, it[1].text) == ("launch", "("))?;
+        names::macros(known, cursor, call[2].text.trim_matches('"'))
+    } else if cursor.follows(&["cl", "::", "show", "("]) {
+        const SHOW: &str = "%show ";
+        let text = format!("{SHOW}{}", &cursor.text[start..cursor.at]);
+        let inner = Cursor::new(&text, text.len());
+        let offer = directive::offer(&Line::at(&inner)?, known, &inner)?;
+        return Some(Offer { start: start + offer.start - SHOW.len(), ..offer });
     } else {
         return None;
     };

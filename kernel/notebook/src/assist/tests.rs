@@ -7,8 +7,9 @@ use std::sync::Arc;
 fn with_known<T>(ask: impl FnOnce(Known) -> T) -> T {
     let (programs, mut buffers) = (Programs::default(), Buffers::default());
     let (element, bytes) = (Type::named("float2").unwrap(), Arc::new(vec![0; 16]));
-    buffers.put(Buffer { name: "a".to_owned(), element, columns: None, bytes, from_rust: false });
-    ask(Known { programs: &programs, buffers: &buffers })
+    buffers.put(Buffer::new("a", element, vec![2], bytes));
+    let numbers = BTreeMap::from([("N".to_owned(), Number::Int(8))]);
+    ask(Known { programs: &programs, buffers: &buffers, numbers: &numbers })
 }
 
 /// The help at the `‸` in a program.
@@ -43,26 +44,63 @@ fn a_name_is_explained_by_its_nearest_declaration() {
 #[test]
 fn a_directive_is_completed_by_what_it_declares() {
     for (text, expected) in [
-        ("%launch k(", "a local"),
-        ("%launch k(a) ", "global= local= check="),
-        ("%launch k(a, local(4)) global=(8, 8) ", "local= check="),
-        ("%launch k(a) global=(8, ", ""),
-        ("%launch k(a) global=", ""),
+        ("%launch k(", "a N local"),
+        ("%launch k(a, N", "N NULL"),
+        ("%launch k(a, 2 * (", "N a"),
+        ("%launch k(a, local(", "N a"),
+        ("%launch k(a) ", "global= local= check= -D"),
+        ("%launch k(a, local(4)) global=(8, 8) ", "local= check= -D"),
+        ("%launch k(a) global=(8, ", "N a"),
+        ("%launch k(a) global=", "N a"),
+        ("%launch k(a) global=N / ", "N a"),
+        ("%launch k(a) global=N - ", "N a"),
+        ("%launch k(a) global=le", "len"),
+        ("%launch k(a) global=len(", "a"),
         ("%launch k(a) global ", ""),
+        ("%launch k(a) global=N -", "-D"),
+        ("%launch k(a) global=N -D A=1 ", "local= check= -D"),
+        ("%launch k(a) global=N -D A=", "N a"),
+        ("%%opencl\n#define W 4\n#define F(x) x\nkernel void k() {}\n%launch k() -D ", "W="),
+        ("%%opencl\n#define W 4\n%launch other() -D ", ""),
         ("%time k(a) global=4 check=", "on off"),
         ("%trace k(a) local=2 g", "global= group="),
-        ("%buffer unsigned int b[2] = ", "iota fill random load"),
+        ("%buffer unsigned int b[2] = ", "i col N b a iota fill random load"),
+        ("%buffer int b[N / 2][2] = 1 + ", "i col row N b a"),
+        ("%buffer int b[2] = {1, ", "N b a"),
+        ("%buffer int b[2] = random(", "N b a"),
+        ("%buffer int b[2] = (int) M_P", "M_PI M_PI_F"),
+        ("%buffer int b[N", "N"),
         ("%buffer int ", ""),
+        ("%let M = 2\n%let K = ", "M N a"),
+        ("%let K = sq", "sqrt"),
+        ("%let K = 1 ", ""),
+        ("%let K = a[a[0].x].", "x y"),
+        ("%let K ", ""),
+        ("%%opencl\n#define W 4\n%let K = ", "W N a"),
+        ("%for t ", "in"),
+        ("%for t in 0..", "N a"),
+        ("%for t in {8, ", "N a"),
+        ("%for t in 0..2\n%for u in 0..2\n%end\n%for v in 0..2\n%let K = ", "v t N a"),
+        ("%swap a ", "a"),
+        ("%save ", "a"),
+        ("%save a.", "x y"),
+        ("%save a[:1] \"a.npy\" ", "overwrite"),
         ("%show ", "a"),
-        ("%show a[0:1] ", "as a"),
+        ("%show a[0:1] ", "as min= max= a"),
+        ("%show a[0:", "N a"),
         ("%show a.", "x y"),
-        ("%show a as ", "table plot heatmap image"),
-        ("%show a as plot ", ""),
+        ("%show a as ", "table plot heatmap image scatter animation"),
+        ("%show a as plot min=max(a) ", "max="),
+        ("cl::show(\"a as he", "heatmap"),
         ("%expect a ", ""),
-        ("%expect a == ", "a iota fill random load"),
-        ("%expect a == {1, ", ""),
+        ("%expect su", "sum"),
+        ("%expect a == ", "i col N a iota fill random load"),
+        ("%expect a[0].x == ", "N a"),
+        ("%expect sum(a) < ", "N a"),
+        ("%expect a == {1, ", "N a"),
         ("%expect a == fill(1) ", "within"),
-        ("%expect a == a within ", ""),
+        ("%expect a == a[i] + 1 w", "within"),
+        ("%expect a == a within ", "N a"),
         ("%export my/o", ""),
         ("%export my/out ", "as overwrite"),
         ("%export \"my out\" overwrite as ", "rust c"),
@@ -72,6 +110,37 @@ fn a_directive_is_completed_by_what_it_declares() {
         let found = with_known(|known| completions(known, text, text.len())).unwrap();
         let found = Vec::from_iter(found.matches.into_iter().map(|it| it.text));
         assert_eq!(found.join(" "), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_word_in_a_directive_is_explained() {
+    for (code, help) in [
+        ("%launch k(N‸) global=1", "N = 8"),
+        (
+            "%let N = 2 * 8\n%buffer int b[N‸]",
+            "%let N = 2 * 8\n\nA number that this cell sets. It is now 8.",
+        ),
+        ("%for t in 0..N\n%show a[t‸]", "%for t in 0..N"),
+        ("%for t i‸n 0..N", "leaves B out"),
+        ("%buffer int b[2][2] = ro‸w", "the element's row"),
+        ("%let K = hypot(1, ‸", "hypot(x, y)"),
+        ("%expect su‸m(a) == 1", "sum(BUFFER)"),
+        ("%launch k(NU‸LL)", "no buffer"),
+        ("%launch k() global=1 -D‸ W=1", "-D NAME=EXPRESSION"),
+        ("%launch k() global=1 ‸-D W=1", "-D NAME=EXPRESSION"),
+        ("%show a as plot mi‸n=0", "min=LOW"),
+    ] {
+        let (text, at) = (code.replace('‸', ""), code.find('‸').unwrap());
+        let found = with_known(|known| explanation(known, &text, at)).unwrap();
+        assert!(found.plain().contains(help), "{code}: {}", found.plain());
+    }
+}
+
+#[test]
+fn each_function_and_constant_is_explained() {
+    for entry in numbers::built_in() {
+        assert!(entry.about.ends_with('.'), "{}", entry.signature);
     }
 }
 
@@ -95,7 +164,8 @@ const STARTS: [&str; 6] =
     ["", "%%opencl\n", "%%sycl\r\n", "\u{feff}%show ", "%launch k", "%%opencl "];
 const PIECES: &str = "%|%%|%launch |%show |%expect |%buffer |%help |%export |#define |#include |a|.|x|\
     ==|=|as| |\n|\r\n|\r|\t|(|)|[|]|{|}|,|;|*|\"|'|\\|//|/*|*/|😀|é|\u{a0}|1e|struct |typedef |kernel void |\
-    for|sycl::|cl::launch(|:dep |!|>|check";
+    %let |%for |%end|%save |%swap |..|-|D|in|load(|sum(|global=|cl::show(|.define(|\
+for|sycl::|cl::launch(|:dep |!|>|check";
 
 proptest! {
     #![proptest_config(ProptestConfig {
