@@ -215,3 +215,77 @@ for _ in 0..ROUNDS { cl::launch("churn").global(4096).arg(&counts).run()?; }"""
     assert kernel.ok(loop.replace("ROUNDS", "2")).diagnostics == []
     assert kernel.ok(loop.replace("ROUNDS", "200")).codes == ["not-checked"]
     kernel.ok("%expect counts == fill(202)")
+
+
+def test_a_buffer_takes_a_shape_and_keeps_it(kernel):
+    cell = kernel.ok("""let flat: Vec<i32> = (0..24).collect();
+let block = cl::buffer("block", &flat)?.shaped([2, 3, 4])?;
+block.write(&flat.iter().map(|n| 2 * n).collect::<Vec<_>>())?;
+let nested = cl::buffer("nested", &[[[1u8; 5]; 6]; 2])?;
+let pixels = cl::buffer("pixels", &[[0u8; 4]; 6])?.shaped((2, 3))?;
+(block.shape()?, nested.shape()?, pixels.shape()?)""")
+    assert cell.result == "([2, 3, 4], [2, 6, 5], [2, 3])"
+    kernel.ok("%expect block == 2 * (12 * layer + 4 * row + col)\n%show pixels as image")
+    assert "product is 24" in kernel.fails("block.shaped([5, 5])?;", "bad-value").help
+    cell = kernel.ok("""for sides in [[0, 24], [-4, -6], [1 << 62, 4i64]] {
+    assert!(block.shaped(sides).is_err());
+}
+assert!(block.shaped([1, 2, 3, 4]).is_err());
+(block.shape()?, block.shaped([6, 4])?.shape()?)""")
+    assert cell.result == "([2, 3, 4], [6, 4])"
+
+
+def test_show_displays_what_the_directive_does(kernel):
+    cell = kernel.ok("""let m = cl::buffer("m", &[1i32, 2, 3, 4, 5, 6])?.shaped([2, 3])?;
+let v = cl::buffer("v", &[0u8, 1, 2, 3, 4, 5, 6, 7])?.shaped([2, 2, 2])?;
+cl::show(&m)?;
+cl::show(format!("m[:][{}:] as heatmap max=9", 1))?;
+cl::show("v as animation")?;""")
+    directives = kernel.ok("%show m\n%show m[:][1:] as heatmap max=9\n%show v as animation")
+    assert len(cell.displays) == 3
+    assert cell.displays == directives.displays
+
+
+def test_the_shows_of_a_line_make_one_animation(kernel):
+    cell = kernel.ok("""let film = cl::buffer("film", &[0i32; 4])?.shaped([2, 2])?;
+for frame in 0..3 {
+    film.write(&[frame, frame + 1, frame + 2, frame + 3])?;
+    cl::show("film as animation")?;
+}""")
+    loop = "%for frame in 0..3\n%buffer int film[2][2] = frame + i\n%show film as animation\n%end"
+    assert len(cell.displays) == 1
+    assert cell.displays == kernel.ok(loop).displays
+
+
+def test_a_fault_in_a_show_is_told_at_its_call(kernel):
+    kernel.ok("%buffer int marks[2]")
+    error = kernel.fails(
+        r"""for text in ["", "// marks", "marks\n%reset -f", "marks[", "marks[2]"] {
+    assert!(cl::show(text).is_err());
+}
+cl::show("marks as heatmpa")?;""",
+        "unknown-name",
+    )
+    assert error.line == 4
+    assert "`heatmap`" in error.help
+
+
+def test_macros_null_and_time(kernel):
+    kernel.ok("""%%opencl
+#define STEP 1
+#define T int
+kernel void bump(global float *sums, global int *spare) {
+    sums[0] += spare ? 100 : (T)3 / STEP;
+}""")
+    cell = kernel.ok("""let sums = cl::buffer("sums", &[0.0f32])?;
+let bump = cl::launch("bump").global(1).arg(&sums).arg(cl::NULL);
+bump.clone().run()?;
+bump.clone().define("STEP", 7).define("STEP", 2.0f32).run()?;
+bump.clone().define("STEP", "(1 - 2)").define("T", "char").run()?;
+let time: std::time::Duration = bump.clone().define("STEP", 3).time()?;
+assert!(!time.is_zero());
+for (name, body) in [("STEP -w", "1"), ("STEP", "1\\n#error"), ("T", "long int"), ("STPE", "1")] {
+    assert!(bump.clone().define(name, body).time().is_err());
+}
+sums.read()?""")
+    assert cell.result == "[1.5]"

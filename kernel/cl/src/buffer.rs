@@ -1,8 +1,8 @@
 //! Named buffers.
 
-use crate::Result;
 use crate::describe::describe;
 use crate::wire::Message;
+use crate::{Result, WorkSize};
 use std::cell::Cell;
 use std::marker::PhantomData;
 
@@ -36,6 +36,21 @@ impl<T: Copy> Buffer<T> {
         &self.name
     }
 
+    /// Gives the buffer one to three sides, from the outermost: `[rows, columns]`, or
+    /// `[layers, rows, columns]`. Its elements stay in their order.
+    #[track_caller]
+    pub fn shaped(&self, sides: impl WorkSize) -> Result<Self> {
+        Message::request("shaped").with(self.name()).with(sides.spell()).ask()?;
+        Ok(self.clone())
+    }
+
+    /// The sides, from the outermost, counted in the buffer's own elements.
+    #[track_caller]
+    pub fn shape(&self) -> Result<Vec<usize>> {
+        let sides = Message::request("shape").with(self.name()).ask()?.text();
+        Ok(sides.split('x').flat_map(str::parse).collect())
+    }
+
     /// Copies the contents out.
     #[track_caller]
     pub fn read(&self) -> Result<Vec<T>> {
@@ -49,7 +64,7 @@ impl<T: Copy> Buffer<T> {
             .collect())
     }
 
-    /// Replaces the contents with as many new values.
+    /// Replaces the contents with as many new values. The shape stays.
     #[track_caller]
     pub fn write(&self, values: &[T]) -> Result<()> {
         Message::request("write").with(self.name()).then(values_of(values)).ask().map(drop)

@@ -2,13 +2,14 @@
 
 use crate::buffer::values_of;
 use crate::wire::Message;
-use crate::{Buffer, Result};
+use crate::{Buffer, MacroValue, Result, WorkSize};
 use std::panic::UnwindSafe;
+use std::time::Duration;
 
 /// Begins a launch of a kernel that a `%%opencl` cell has built.
 pub fn launch(kernel: &str) -> Launch {
-    let (global, local, check, arguments) = Default::default();
-    Launch { kernel: kernel.to_owned(), global, local, check, arguments }
+    let (global, local, check, defines, arguments) = Default::default();
+    Launch { kernel: kernel.to_owned(), global, local, check, defines, arguments }
 }
 
 #[derive(Clone, Debug)]
@@ -18,6 +19,7 @@ pub struct Launch {
     global: String,
     local: String,
     check: &'static str,
+    defines: Vec<(String, String)>,
     arguments: Message,
 }
 
@@ -37,7 +39,14 @@ impl Launch {
         Launch { check: if on { "on" } else { "off" }, ..self }
     }
 
-    /// The next argument: `&buffer`, a number, an array for a vector, a struct, or [`local`].
+    /// Uses a build of the kernel in which the macro has this value, as `-D` does.
+    pub fn define(mut self, name: &str, value: impl MacroValue) -> Self {
+        self.defines.retain(|(other, _)| other != name);
+        self.defines.push((name.to_owned(), value.in_c()));
+        self
+    }
+
+    /// The next argument: `&buffer`, a number, an array for a vector, a struct, [`local`] or [`NULL`].
     pub fn arg<Kind>(self, argument: impl Argument<Kind>) -> Self {
         Launch { arguments: self.arguments.then(argument.fields()), ..self }
     }
@@ -46,10 +55,28 @@ impl Launch {
     /// can still be looked at, and fails the cell at its end.
     #[track_caller]
     pub fn run(self) -> Result<()> {
+        self.ask("launch").map(drop)
+    }
+
+    /// The median of several runs on the device's own clock, as `%time` measures it. They print
+    /// nothing and change no buffer.
+    #[track_caller]
+    pub fn time(self) -> Result<Duration> {
+        Ok(Duration::from_nanos(self.ask("time")?.number() as u64))
+    }
+
+    #[track_caller]
+    fn ask(self, verb: &str) -> Result<Message> {
         crate::hooks::flush();
-        let request =
-            Message::request("launch").with(self.kernel).with(self.global).with(self.local);
-        request.with(self.check).then(self.arguments).ask().map(drop)
+        let mut request = Message::request(verb)
+            .with(self.kernel)
+            .with(self.global)
+            .with(self.local)
+            .with(self.check);
+        for (name, body) in self.defines {
+            request = request.with("define").with(name).with(body);
+        }
+        request.then(self.arguments).ask()
     }
 
     /// evcxr calls this on a cell's last expression, which rustc does not count as unused.
@@ -68,10 +95,16 @@ pub fn local(elements: usize) -> Local {
 #[derive(Clone, Debug)]
 pub struct Local(usize);
 
+/// An argument for a pointer that the kernel does not follow.
+pub const NULL: Null = Null;
+
+#[derive(Clone, Debug)]
+pub struct Null;
+
 /// What [`Launch::arg`] takes. `Kind` is inferred; it only keeps the implementations apart.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
-    note = "pass `&buffer`, a number, an array, `cl::local(n)`, or a struct with `#[repr(C)] #[derive(Clone, Copy)]`"
+    note = "pass `&buffer`, a number, an array, `cl::local(n)`, `cl::NULL`, or a struct with `#[repr(C)] #[derive(Clone, Copy)]`"
 )]
 pub trait Argument<Kind> {
     #[doc(hidden)]
@@ -90,45 +123,15 @@ impl Argument<Local> for Local {
     }
 }
 
+impl Argument<Null> for Null {
+    fn fields(self) -> Message {
+        Message::default().with("null")
+    }
+}
+
 /// `&Buffer` is `Copy` too. It is not `UnwindSafe`, which all plain data is.
 impl<T: Copy + UnwindSafe> Argument<()> for T {
     fn fields(self) -> Message {
         Message::default().with("value").then(values_of(&[self]))
-    }
-}
-
-/// A number of work-items, in one to three dimensions.
-pub trait WorkSize {
-    #[doc(hidden)]
-    fn spell(self) -> String;
-}
-
-macro_rules! whole_numbers_are_work_sizes {
-    ($($number:ty),*) => {$(
-        impl WorkSize for $number {
-            fn spell(self) -> String {
-                self.to_string()
-            }
-        }
-    )*};
-}
-
-whole_numbers_are_work_sizes!(usize, u32, u64, i32, i64);
-
-impl<T: WorkSize, const N: usize> WorkSize for [T; N] {
-    fn spell(self) -> String {
-        self.map(WorkSize::spell).join("x")
-    }
-}
-
-impl<T: WorkSize> WorkSize for (T, T) {
-    fn spell(self) -> String {
-        <[T; 2]>::from(self).spell()
-    }
-}
-
-impl<T: WorkSize> WorkSize for (T, T, T) {
-    fn spell(self) -> String {
-        <[T; 3]>::from(self).spell()
     }
 }

@@ -11,15 +11,21 @@
 //! notebook, so it has no dependencies.
 
 mod buffer;
+mod define;
 mod describe;
 #[doc(hidden)]
 pub mod hooks;
 mod launch;
+mod show;
+mod size;
 #[doc(hidden)]
 pub mod wire;
 
 pub use buffer::{Buffer, buffer, get};
-pub use launch::{Argument, Launch, Local, WorkSize, launch, local};
+pub use define::MacroValue;
+pub use launch::{Argument, Launch, Local, NULL, Null, launch, local};
+pub use show::{Shown, show};
+pub use size::WorkSize;
 
 use std::fmt;
 use wire::Message;

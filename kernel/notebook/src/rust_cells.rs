@@ -4,6 +4,7 @@ mod literals;
 pub mod mistaken;
 mod opencl3;
 mod requests;
+mod showing;
 mod slips;
 mod spelling;
 mod texts;
@@ -11,12 +12,14 @@ mod texts;
 pub use texts::Texts;
 
 use crate::running::Running;
-use crate::{Bench, Notebook, directives};
+use crate::{Notebook, directives};
 use clbook_language::{lexer, limits};
 use clbook_report::{Bundle, Code, Result, Source, Span, Stream};
-use clbook_rust::{Message, Types};
+use clbook_rust::{Message, Rust, Types};
 use clbook_watcher::{Caller, wire::Report};
 use opencl3::Launches;
+use showing::Shows;
+use std::mem;
 use std::sync::Arc;
 
 pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running) -> Result<()> {
@@ -27,12 +30,17 @@ pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running)
         .inspect_err(|_| notebook.bench.programs.mark_unread(source))?;
     limits::check_source_nesting(source)?;
     notebook.texts.remember(source);
-    let launches = Launches::new(&mut notebook.texts, source);
+    // These are lent out, so that the cell can run `%show` on the rest of the notebook.
+    let idle = Rust::new(notebook.bench.checker.is_present());
+    let (mut rust, mut texts) =
+        (mem::replace(&mut notebook.rust, idle), mem::take(&mut notebook.texts));
+    let launches = Launches::new(&mut texts, source);
     let mut cell =
-        RustCell { bench: &mut notebook.bench, running, types: Types::default(), launches };
-    let errors = notebook.rust.evaluate(source, &mut cell);
-    let (mut all, found) =
-        (slips::find(source, &errors).map_or(errors, |slip| vec![slip]), cell.launches.found);
+        RustCell { notebook, running, types: Types::default(), launches, shows: Shows::default() };
+    let (errors, found) = (rust.evaluate(source, &mut cell), cell.launches.found);
+    (notebook.rust, notebook.texts) = (rust, texts);
+    running.end_loop();
+    let mut all = slips::find(source, &errors).map_or(errors, |slip| vec![slip]);
     // A cell's error is named for the first, and a failed `assert!` is the outcome that the cell tests.
     let at = all.iter().position(|it| it.code == Code::RustPanic).map_or(0, |at| at + 1);
     all.splice(at..at, found);
@@ -40,10 +48,11 @@ pub fn run(notebook: &mut Notebook, source: &Arc<Source>, running: &mut Running)
 }
 
 struct RustCell<'a, 'r> {
-    bench: &'a mut Bench,
+    notebook: &'a mut Notebook,
     running: &'a mut Running<'r>,
     types: Types,
     launches: Launches<'a>,
+    shows: Shows,
 }
 
 impl clbook_rust::Cell for RustCell<'_, '_> {
@@ -72,13 +81,24 @@ impl clbook_rust::Cell for RustCell<'_, '_> {
     }
 
     fn hear(&mut self, report: Report, caller: Caller) {
-        self.launches.hear(report, caller, self.bench, self.running);
+        self.launches.hear(report, caller, &mut self.notebook.bench, self.running);
     }
 
-    fn serve(&mut self, verb: &str, fields: Message, at: Option<Span>) -> Result<Vec<u8>> {
+    fn serve(&mut self, verb: &str, mut fields: Message, at: Option<Span>) -> Result<Vec<u8>> {
         self.running.spelling = Some(spelling::in_rust);
-        let answer = self.running.check_interrupt().and_then(|()| {
-            requests::serve(self.bench, &mut self.types, verb, fields, &at, self.running)
+        let answer = self.running.check_interrupt().and_then(|()| match verb {
+            "show" => self
+                .shows
+                .show(self.notebook, &fields.text(), &at, self.running)
+                .map(|()| Vec::new()),
+            _ => requests::serve(
+                &mut self.notebook.bench,
+                &mut self.types,
+                verb,
+                fields,
+                &at,
+                self.running,
+            ),
         });
         self.running.spelling = None;
         answer.map_err(|error| spelling::in_rust(error.or_at(at))).inspect_err(|error| {

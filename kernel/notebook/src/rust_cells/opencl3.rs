@@ -118,13 +118,9 @@ impl<'a> Launches<'a> {
         };
         let launch = Launch {
             kernel: seen.kernel.clone(),
-            arguments: Vec::new(),
             global: seen.global.clone(),
             local: seen.local.clone(),
-            check: None,
-            group: None,
-            call_span: None,
-            size_span: None,
+            ..Launch::default()
         };
         let text = KernelText::new(&program.subject, &kernel.name);
         if let Err(mut objection) = work_size::check(&launch, &kernel, &device, &text, None) {

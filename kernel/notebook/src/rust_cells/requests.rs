@@ -3,8 +3,10 @@
 use crate::Bench;
 use crate::launch::layout;
 use crate::running::Running;
-use clbook_language::launch::{Argument, Launch};
+use clbook_language::launch::{Argument, Launch, format_size};
 use clbook_language::lexer::{self, Kind};
+use clbook_language::options::Define;
+use clbook_language::shape::{MOST_SIDES, product};
 use clbook_language::{Buffer, Scalar, Type};
 use clbook_report::{Code, Diagnostic, Result, Span, words};
 use clbook_rust::{Message, Types};
@@ -21,7 +23,20 @@ pub fn serve(
     if verb == "launch" {
         return bench.launch(&launch(types, fields, at)?, running).map(|()| Vec::new());
     }
+    if verb == "time" {
+        let mut runs = bench.time(&launch(types, fields, at)?, running)?.nanoseconds;
+        runs.sort();
+        return Ok(runs[runs.len() / 2].to_string().into_bytes());
+    }
     let name = fields.text();
+    if verb == "shape" {
+        return Ok(format_size(&bench.buffers.get(&name)?.sides).into_bytes());
+    }
+    if verb == "shaped" {
+        let shaped = shaped(bench.buffers.get(&name)?, &fields.text())?;
+        bench.buffers.put(shaped);
+        return Ok(Vec::new());
+    }
     let (ty, bytes) = (types.take(&mut fields)?, fields.bytes());
     if verb == "buffer" {
         return create(bench, name, ty, bytes, running).map(|()| Vec::new());
@@ -54,32 +69,53 @@ fn create(
     bytes: Vec<u8>,
     running: &mut Running,
 ) -> Result<()> {
-    if !lexer::tokens(&name)
+    check_name(&name, "a buffer")?;
+    bench.buffers.room_for(&name).check(bytes.len())?;
+    let (mut element, mut sides) = (ty.clone(), vec![bytes.len() / ty.size()]);
+    while let Type::Array(inner, length) = &element
+        && sides.len() < MOST_SIDES
+    {
+        sides.push(*length);
+        element = (**inner).clone();
+    }
+    // With the device's struct of the same name, `%show` and `%expect` leave out the padding.
+    if let Type::Struct(ours) = &element {
+        let theirs = bench.type_named(&ours.name, running).ok();
+        element = theirs.filter(|it| layout::compare(&element, it).is_ok()).unwrap_or(element);
+    }
+    bench.buffers.put(Buffer { from_rust: true, ..Buffer::new(&name, element, sides, bytes) });
+    Ok(())
+}
+
+fn check_name(name: &str, whose: &str) -> Result<()> {
+    if lexer::tokens(name)
         .next()
         .is_some_and(|token| token.kind == Kind::Name && token.text == name)
     {
-        return Err(Diagnostic::error(
-            Code::BadValue,
-            format!("{:?} cannot be a buffer's name", words::clip(&name, 40)),
-        )
-        .help("use letters, digits and `_`, as in a C name"));
+        return Ok(());
     }
-    bench.buffers.room_for(&name).check(bytes.len())?;
-    let (element, columns) = match ty {
-        Type::Array(element, columns) => (*element, Some(columns)),
-        // With the device's struct of the same name, `%show` and `%expect` leave out the padding.
-        Type::Struct(ref ours) => (
-            bench
-                .type_named(&ours.name, running)
-                .ok()
-                .filter(|theirs| layout::compare(&ty, theirs).is_ok())
-                .unwrap_or(ty),
-            None,
-        ),
-        ty => (ty, None),
-    };
-    bench.buffers.put(Buffer { name, element, columns, bytes: Arc::new(bytes), from_rust: true });
-    Ok(())
+    let message = format!("{:?} cannot be {whose}'s name", words::clip(name, 40));
+    Err(Diagnostic::error(Code::BadValue, message)
+        .help("use letters, digits and `_`, as in a C name"))
+}
+
+/// `text` is `4x8`.
+fn shaped(buffer: &Buffer, text: &str) -> Result<Buffer> {
+    let sides = Vec::from_iter(text.split('x').map(|side| side.parse().unwrap_or(0)));
+    let (given, count) = (words::clip(&text.replace('x', ", "), 80).to_string(), buffer.count());
+    if sides.len() > MOST_SIDES {
+        let message =
+            format!("a buffer has {MOST_SIDES} sides at most, and [{given}] has {}", sides.len());
+        return Err(Diagnostic::error(Code::BadValue, message).help("multiply two sides into one"));
+    }
+    if product(&sides) != count {
+        let (holds, elements) = (buffer.declaration(), words::count(count, "element"));
+        let message = format!("`{holds}` has {elements}, which cannot be laid out as [{given}]");
+        return Err(Diagnostic::error(Code::BadValue, message).help(format!(
+            "give sides whose product is {count}; `cl::buffer` makes it anew with another length"
+        )));
+    }
+    Ok(Buffer { sides, ..buffer.clone() })
 }
 
 /// Whether a buffer can be seen as values of a Rust type.
@@ -126,12 +162,17 @@ fn launch(types: &mut Types, mut fields: Message, at: &Option<Span>) -> Result<L
         (fields.text(), work_size(&fields.text())?, work_size(&fields.text())?);
     let global = global.ok_or_else(|| {
         Diagnostic::error(Code::WorkSize, "this launch does not say how many work-items to run")
-            .help("add `.global(n)` before `.run()`")
+            .help("add `.global(n)` before `.run()` or `.time()`")
     })?;
     let check = Some(fields.text()).filter(|wish| !wish.is_empty()).map(|wish| wish == "on");
-    let mut arguments = Vec::new();
+    let (mut arguments, mut defines) = (Vec::new(), Vec::new());
     while !fields.is_empty() {
         let argument = match fields.text().as_str() {
+            "define" => {
+                defines.push(define(fields.text(), fields.text(), at)?);
+                continue;
+            }
+            "null" => Argument::Null,
             "buffer" => Argument::Buffer(fields.text()),
             "local" => Argument::Local(fields.number()),
             _ => Argument::Host(types.take(&mut fields)?, fields.bytes()),
@@ -144,10 +185,24 @@ fn launch(types: &mut Types, mut fields: Message, at: &Option<Span>) -> Result<L
         global,
         local,
         check,
-        group: None,
+        defines,
         call_span: at.clone(),
         size_span: at.clone(),
     })
+}
+
+fn define(name: String, body: String, at: &Option<Span>) -> Result<Define> {
+    check_name(&name, "a macro")?;
+    // Some drivers take no blank and no quotation mark in an option.
+    let texts = |text| lexer::tokens(text).map(|token| token.text);
+    let joined = String::from_iter(texts(&body));
+    if !texts(&body).eq(texts(&joined)) || joined.contains(['"', '\'', '\\', '#', '\0']) {
+        let message = format!("{:?} cannot be a macro's value in a launch", words::clip(&body, 40));
+        return Err(Diagnostic::error(Code::BadValue, message).help(
+            "give a number, an expression, or a type in one word, such as \"uint\"; the kernel's cell can `#define` a name for anything else",
+        ));
+    }
+    Ok(Define { name, body: joined, at: at.clone() })
 }
 
 fn work_size(text: &str) -> Result<Option<Vec<usize>>> {

@@ -5,7 +5,15 @@ use clbook_report::Diagnostic;
 
 const OWN_CELL: &str = "\na `%` directive goes in a cell of its own";
 /// Advice that differs by more than its code.
-const PHRASES: [(&str, &str); 3] = [
+const PHRASES: [(&str, &str); 5] = [
+    (
+        "the name of a 2-D buffer, made with `%buffer`",
+        "`&buffer`, once `.shaped([height, width])` has given it two sides",
+    ),
+    (
+        "the name of a 3-D buffer, made with `%buffer`",
+        "`&buffer`, once `.shaped([depth, height, width])` has given it three sides",
+    ),
     ("the name of a buffer, made with `%buffer`", "`&buffer`, from `cl::buffer` or `cl::get`"),
     (
         "its values in braces, as in `{1, 2}`",
@@ -69,22 +77,36 @@ fn respell(text: &str, code: impl Fn(&str) -> Option<String>) -> String {
 }
 
 fn code(text: &str) -> Option<String> {
-    if text.starts_with("local(") {
+    if text.starts_with("local(") || text == "NULL" {
         Some(format!("cl::{text}"))
     } else if let Some(declaration) = text.strip_prefix("%buffer ") {
         buffer(declaration)
+    } else if let Some(shown) = text.strip_prefix("%show ") {
+        Some(format!("cl::show({shown:?})?"))
     } else {
-        text.split(' ').map(option).collect()
+        match text {
+            "%show" => Some("cl::show".to_owned()),
+            "%time" => Some(".time()".to_owned()),
+            // This is advice on a cell's options.
+            "-D NAME=VALUE" => None,
+            "-D" => Some(".define".to_owned()),
+            _ => text.replace(", ", ",").replace("-D ", "-D").split(' ').map(option).collect(),
+        }
     }
 }
 
 /// `global=8x8` is `.global([8, 8])`.
 fn option(word: &str) -> Option<String> {
     let (name, value) = word.split_once('=')?;
+    if let Some(name) = name.strip_prefix("-D") {
+        let quote = if Type::named(value).is_some() { "\"" } else { "" };
+        return Some(format!(".define({name:?}, {quote}{value}{quote})"));
+    }
     let value = match (name, value) {
         ("check", "on") => "true".to_owned(),
         ("check", "off") => "false".to_owned(),
         ("global" | "local", "") => "…".to_owned(),
+        ("global" | "local", _) if value.starts_with('(') => value.replace(',', ", "),
         ("global" | "local", _) if value.contains('x') => format!("[{}]", value.replace('x', ", ")),
         ("global" | "local", _) => value.to_owned(),
         _ => return None,
@@ -92,14 +114,44 @@ fn option(word: &str) -> Option<String> {
     Some(format!(".{name}({value})"))
 }
 
-/// Only a 1-D buffer of a built-in type is as easily made in Rust.
+/// Only a buffer of a built-in type, with its sides given, is as easily made in Rust.
 fn buffer(declaration: &str) -> Option<String> {
     let words: Vec<&str> = lexer::tokens(declaration).map(|token| token.text).collect();
-    let [ty, name, "[", length, "]"] = words[..] else { return None };
+    let [ty, name, ref sides @ ..] = words[..] else { return None };
+    let side =
+        |words: &[&str]| if let ["[", side, "]"] = words { Some(side.to_string()) } else { None };
+    let sides: Vec<String> = sides.chunks(3).map(side).collect::<Option<_>>()?;
+    let (length, shaped) = match sides.len() {
+        0 => return None,
+        1 => (sides.concat(), String::new()),
+        _ => (sides.join(" * "), format!(".shaped([{}])?", sides.join(", "))),
+    };
     let zero = match Type::named(ty)? {
         Type::Scalar(scalar) => format!("0{}", scalar.rust_name()),
         Type::Vector(lane, n) => format!("[0{}; {}]", lane.rust_name(), n.next_power_of_two()),
         _ => return None,
     };
-    Some(format!("cl::buffer(\"{name}\", &vec![{zero}; {length}])?"))
+    Some(format!("cl::buffer(\"{name}\", &vec![{zero}; {length}])?{shaped}"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_directive_is_spelled_as_a_call() {
+        for (text, expected) in [
+            ("global=(W, H) local=8x8", Some(".global((W, H)).local([8, 8])")),
+            ("-D TILE=8 -D T=float", Some(r#".define("TILE", 8).define("T", "float")"#)),
+            ("NULL", Some("cl::NULL")),
+            ("%show m[0:2] as image", Some(r#"cl::show("m[0:2] as image")?"#)),
+            ("%buffer int a[4]", Some(r#"cl::buffer("a", &vec![0i32; 4])?"#)),
+            (
+                "%buffer int m[2][3]",
+                Some(r#"cl::buffer("m", &vec![0i32; 2 * 3])?.shaped([2, 3])?"#),
+            ),
+            ("%buffer int m[][]", None),
+            ("p != NULL", None),
+        ] {
+            assert_eq!(super::code(text).as_deref(), expected, "{text}");
+        }
+    }
 }
