@@ -26,8 +26,13 @@ kernel void scale(global float4 *data, local float *tile, const uint length) {
 DIRECTIVES = """// Directives alone.
 %buffer int grid[2][2] = {{1, 2},
                           {3, 4}}
-%show grid as heatmap
-%expect grid == fill(1) within 3"""
+%let N = 2 * rows(grid) % 3
+%for t in 0..N
+%launch scale(vectors, local(4), t) global=(8, N) -D SCALE=sqrt(t)
+%show grid as animation min=0 max=N
+%end
+%expect grid == fill(1) within 0.1%
+%save grid "grid.npy" overwrite"""
 
 SYCL = """%%sycl -O2
 #include <sycl/sycl.hpp>
@@ -55,7 +60,7 @@ HAS_COLOUR = """([cell, word, role]) => {
     probe.remove();
     const shown = getComputedStyle(node instanceof Text ? node.parentElement : node);
     // The light theme has one green for keywords and built-ins.
-    const bold = role === "keyword" || role === "string-2";
+    const bold = ["keyword", "operator", "string-2"].includes(role);
     return shown.color === wanted && bold === (shown.fontWeight === "700");
 }"""
 
@@ -142,7 +147,18 @@ def test_each_kind_of_cell_in_both_themes(open_notebook):
         "%launch": DIRECTIVE,
         "global=": KEYWORD,
     }
-    directives = {"%buffer": DIRECTIVE, "int": TYPE, "heatmap": CONSTANT, "fill": BUILT_IN}
+    directives = {
+        "%buffer": DIRECTIVE,
+        "int": TYPE,
+        "rows": BUILT_IN,
+        "%for": DIRECTIVE,
+        "in 0": KEYWORD,
+        "..": "operator",
+        "-D": KEYWORD,
+        "animation": CONSTANT,
+        "min=": KEYWORD,
+        "fill": BUILT_IN,
+    }
     sycl = {
         "%%sycl": DIRECTIVE,
         "sycl.hpp": "string",
@@ -240,8 +256,9 @@ def test_tab_offers_names_and_not_the_rest_of_the_cell(open_notebook):
         ("%launch k(a) gl", ["global="]),
         ("%time k(\na) global=4 lo", ["local="]),
         ('%buffer float a[] = load("ph', ["photo.png"]),
+        ("%for t in 0..4\n%let turn = 2\n%launch k(a) global=2*tu", ["turn"]),
     ],
-    ids=["global", "continued", "file"],
+    ids=["global", "continued", "file", "number"],
 )
 def test_tab_in_a_directive_offers_only_what_can_stand_there(server, open_notebook, typed, offers):
     (server.root / "photo.png").touch()

@@ -113,10 +113,24 @@
      get_(global|local|group)(_linear)?_(id|range) get_(group|sub_group|id|range|linear_id)`
     )
   };
+  var DIRECTIVE = {
+    /** Needed only where `%name` could also be a remainder. */
+    name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|time|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+    /** Those that take `-D`. */
+    building: anyOf("%launch %time %trace"),
+    /** These count only before `=`. */
+    option: anyOf("global local check group min max"),
+    keyword: anyOf("as within overwrite"),
+    builtIn: anyOf(
+      `fill random load local sizeof sum len cols rows layers clamp abs
+     (f?(min|max)|fmod|pow|hypot|atan2|r?sqrt|cbrt|fabs|floor|ceil|round|trunc|exp2?|log(2|10)?)f?
+     (a?(sin|cos|tan)|(sin|cos|tan)h)f?`
+    )
+  };
 
   // src/tokens.ts
   var NAME = /^[\p{L}_][\p{L}\p{N}_]*/u;
-  var NUMBER = /^\.?\d(?:[eEpP][+-]|'?\w|\.)*/;
+  var NUMBER = /^\.?\d(?:[eEpP][+-]|'?\w|\.(?!\.))*/;
   var QUOTED = /^(?:"(?:\\.|[^"])*"?|'(?:\\.|[^'])*'?)/;
   function parser(kind) {
     return {
@@ -147,7 +161,16 @@
     return state.line === "directive" || state.line === "magic";
   }
   function startState() {
-    return { line: "code", open: null, previous: "", midLine: false, depth: 0, directiveDepth: 0 };
+    return {
+      line: "code",
+      open: null,
+      previous: "",
+      midLine: false,
+      depth: 0,
+      directiveDepth: 0,
+      directive: "",
+      tokens: 0
+    };
   }
   function token(kind, stream, state) {
     if (stream.sol()) beginLine(state);
@@ -188,10 +211,13 @@
     }
     const between = state.line === "directive" || /^[;{}]$/.test(state.previous);
     const allowed = kind === "directives" || kind === "opencl" && between;
-    if (allowed && stream.match(/^%[a-z]\w*/)) {
+    const isRemainder = state.line === "directive" && !stream.match(DIRECTIVE.name, false);
+    if (allowed && !isRemainder && stream.match(/^%[a-z]\w*/)) {
       if (state.line === "directive") state.depth = state.directiveDepth;
       state.line = "directive";
       state.directiveDepth = state.depth;
+      state.directive = stream.current();
+      state.tokens = 0;
       return "directive";
     }
     return null;
@@ -203,6 +229,11 @@
       return stream.current().startsWith("-") ? "propertyName" : "plain";
     }
     if (/^#\s*include$/.test(state.previous) && stream.match(/^<[^>]*>?/)) return "string";
+    if (state.line === "directive") {
+      state.tokens += 1;
+      const style = directiveSign(stream, state);
+      if (style) return style;
+    }
     if (stream.match(NUMBER)) return "number";
     if (stream.match(NAME)) {
       if (state.line === "directive") return directiveWord(stream, state);
@@ -223,18 +254,32 @@
     if (words.type.test(name) && state.previous !== ".") return "dataType";
     return words.constant.test(name) ? "propertyName" : "plain";
   }
+  function directiveSign(stream, state) {
+    if (stream.match("..")) return "operator";
+    const isApart = /\s/.test(stream.string.charAt(stream.pos - 1));
+    const outermost = state.depth === state.directiveDepth;
+    const builds = DIRECTIVE.building.test(state.directive);
+    if (builds && outermost && isApart && stream.match(/^-D(?=\s*[A-Za-z_]|\s*$)/)) return "keyword";
+    const isPercentage = state.directive === "%expect" && /^\.?\d/.test(state.previous);
+    return isPercentage && stream.match(/^%(?=\s*($|\/[/*]))/) ? "number" : null;
+  }
   function directiveWord(stream, state) {
     const name = stream.current();
     const outermost = state.depth === state.directiveDepth;
-    if (!state.previous.startsWith("%")) {
+    if (state.previous === ".") return "plain";
+    if (state.directive === "%for" && state.tokens === 2 && name === "in") return "keyword";
+    if (state.tokens > 1) {
       const isOption = outermost && stream.match(/^\s*=(?!=)/, false);
-      if (isOption && /^(global|local|check|group)$/.test(name)) return "keyword";
-      if (outermost && /^(as|within|overwrite)$/.test(name)) return "keyword";
+      if (isOption && DIRECTIVE.option.test(name) && state.previous !== "-D") return "keyword";
+      if (outermost && DIRECTIVE.keyword.test(name)) return "keyword";
       if (state.previous === "as" || state.previous === "=" && /^(on|off)$/.test(name)) {
         return "propertyName";
       }
-      const isCalled = /^(fill|random|load|local)$/.test(name) && stream.match(/^\s*\(/, false);
-      if (isCalled || name === "iota") return "variableName.standard";
+      if (name === "iota") return "variableName.standard";
+    }
+    const mayCall = state.tokens > 1 || state.directive === "%expect";
+    if (mayCall && DIRECTIVE.builtIn.test(name) && stream.match(/^\s*\(/, false)) {
+      return "variableName.standard";
     }
     if (OPENCL.type.test(name)) return "dataType";
     return OPENCL.constant.test(name) ? "propertyName" : "plain";

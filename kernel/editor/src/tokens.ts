@@ -6,7 +6,7 @@
 
 import type { StreamParser, StringStream } from "@codemirror/language";
 import type { Kind } from "./kind";
-import { OPENCL, SYCL, type Words } from "./words";
+import { DIRECTIVE, OPENCL, SYCL, type Words } from "./words";
 
 /** `dataType`, `directive` and `plain` are ours; the rest are names of Lezer's tags. */
 export type Style =
@@ -34,11 +34,14 @@ interface State {
   depth: number;
   /** `depth` where the present directive began. */
   directiveDepth: number;
+  /** The present directive's name, and how many tokens have followed it. */
+  directive: string;
+  tokens: number;
 }
 
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*/u;
-/** As the preprocessor has it, which also takes in a work size such as `8x8`. */
-const NUMBER = /^\.?\d(?:[eEpP][+-]|'?\w|\.)*/;
+/** As the preprocessor has it, which also takes in a work size such as `8x8`. `0..8` is a range. */
+const NUMBER = /^\.?\d(?:[eEpP][+-]|'?\w|\.(?!\.))*/;
 const QUOTED = /^(?:"(?:\\.|[^"])*"?|'(?:\\.|[^'])*'?)/;
 
 export function parser(kind: Exclude<Kind, "rust">): StreamParser<State> {
@@ -73,7 +76,16 @@ export function endsInDirective(kind: Exclude<Kind, "rust">, lines: Iterable<Str
 }
 
 function startState(): State {
-  return { line: "code", open: null, previous: "", midLine: false, depth: 0, directiveDepth: 0 };
+  return {
+    line: "code",
+    open: null,
+    previous: "",
+    midLine: false,
+    depth: 0,
+    directiveDepth: 0,
+    directive: "",
+    tokens: 0,
+  };
 }
 
 function token(kind: Kind, stream: StringStream, state: State): Style {
@@ -117,13 +129,17 @@ function opener(kind: Kind, stream: StringStream, state: State): Style | null {
     state.line = "preprocessor";
     return "meta";
   }
-  // Between statements, `%` cannot be C's remainder. So no list of directives is needed here.
+  // Between statements, `%` cannot be C's remainder. So a misspelt name counts too.
   const between = state.line === "directive" || /^[;{}]$/.test(state.previous);
   const allowed = kind === "directives" || (kind === "opencl" && between);
-  if (allowed && stream.match(/^%[a-z]\w*/)) {
+  // Within a directive's brackets, it can be again.
+  const isRemainder = state.line === "directive" && !stream.match(DIRECTIVE.name, false);
+  if (allowed && !isRemainder && stream.match(/^%[a-z]\w*/)) {
     if (state.line === "directive") state.depth = state.directiveDepth;
     state.line = "directive";
     state.directiveDepth = state.depth;
+    state.directive = stream.current();
+    state.tokens = 0;
     return "directive";
   }
   return null;
@@ -136,6 +152,11 @@ function inner(kind: Kind, stream: StringStream, state: State): Style {
     return stream.current().startsWith("-") ? "propertyName" : "plain";
   }
   if (/^#\s*include$/.test(state.previous) && stream.match(/^<[^>]*>?/)) return "string";
+  if (state.line === "directive") {
+    state.tokens += 1;
+    const style = directiveSign(stream, state);
+    if (style) return style;
+  }
   if (stream.match(NUMBER)) return "number";
   if (stream.match(NAME)) {
     if (state.line === "directive") return directiveWord(stream, state);
@@ -158,19 +179,35 @@ function word(words: Words, stream: StringStream, state: State): Style {
   return words.constant.test(name) ? "propertyName" : "plain";
 }
 
+/** The signs that only a directive has. */
+function directiveSign(stream: StringStream, state: State): Style | null {
+  if (stream.match("..")) return "operator";
+  const isApart = /\s/.test(stream.string.charAt(stream.pos - 1));
+  const outermost = state.depth === state.directiveDepth;
+  const builds = DIRECTIVE.building.test(state.directive);
+  if (builds && outermost && isApart && stream.match(/^-D(?=\s*[A-Za-z_]|\s*$)/)) return "keyword";
+  const isPercentage = state.directive === "%expect" && /^\.?\d/.test(state.previous);
+  return isPercentage && stream.match(/^%(?=\s*($|\/[/*]))/) ? "number" : null;
+}
+
 function directiveWord(stream: StringStream, state: State): Style {
   const name = stream.current();
   const outermost = state.depth === state.directiveDepth;
+  if (state.previous === ".") return "plain";
+  if (state.directive === "%for" && state.tokens === 2 && name === "in") return "keyword";
   // What comes right after a directive's name is the user's own word, or a type.
-  if (!state.previous.startsWith("%")) {
+  if (state.tokens > 1) {
     const isOption = outermost && stream.match(/^\s*=(?!=)/, false);
-    if (isOption && /^(global|local|check|group)$/.test(name)) return "keyword";
-    if (outermost && /^(as|within|overwrite)$/.test(name)) return "keyword";
+    if (isOption && DIRECTIVE.option.test(name) && state.previous !== "-D") return "keyword";
+    if (outermost && DIRECTIVE.keyword.test(name)) return "keyword";
     if (state.previous === "as" || (state.previous === "=" && /^(on|off)$/.test(name))) {
       return "propertyName";
     }
-    const isCalled = /^(fill|random|load|local)$/.test(name) && stream.match(/^\s*\(/, false);
-    if (isCalled || name === "iota") return "variableName.standard";
+    if (name === "iota") return "variableName.standard";
+  }
+  const mayCall = state.tokens > 1 || state.directive === "%expect";
+  if (mayCall && DIRECTIVE.builtIn.test(name) && stream.match(/^\s*\(/, false)) {
+    return "variableName.standard";
   }
   if (OPENCL.type.test(name)) return "dataType";
   return OPENCL.constant.test(name) ? "propertyName" : "plain";

@@ -1,4 +1,4 @@
-// The words of OpenCL C and of SYCL's C++ that get a colour.
+// The words of OpenCL C, of SYCL's C++ and of directives that get a colour.
 
 export interface Words {
   keyword: RegExp;
@@ -91,5 +91,20 @@ export const SYCL: Words = {
     `submit parallel_for single_task wait wait_and_throw malloc_(device|host|shared) free memcpy memset
      reduction group_(barrier|broadcast) (reduce|(in|ex)clusive_scan)_over_group printf
      get_(global|local|group)(_linear)?_(id|range) get_(group|sub_group|id|range|linear_id)`,
+  ),
+};
+
+export const DIRECTIVE = {
+  /** Needed only where `%name` could also be a remainder. */
+  name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|time|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+  /** Those that take `-D`. */
+  building: anyOf("%launch %time %trace"),
+  /** These count only before `=`. */
+  option: anyOf("global local check group min max"),
+  keyword: anyOf("as within overwrite"),
+  builtIn: anyOf(
+    `fill random load local sizeof sum len cols rows layers clamp abs
+     (f?(min|max)|fmod|pow|hypot|atan2|r?sqrt|cbrt|fabs|floor|ceil|round|trunc|exp2?|log(2|10)?)f?
+     (a?(sin|cos|tan)|(sin|cos|tan)h)f?`,
   ),
 };

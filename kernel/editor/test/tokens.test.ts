@@ -56,6 +56,24 @@ await test("a directive goes on until its brackets close or another begins", () 
   assert.equal(styled(cell, "directive"), "%%opencl %launch %show %who");
 });
 
+await test("loops, expressions and their options", () => {
+  const cell = `%let N = 7 %n
+%for in in 0..N
+%time k(in, NULL, N -D) global=(N, N) -D min=2 -DT=float
+%show a as animation min=min(a) max=1.5
+%end
+%expect sum(a) == sqrt(N % 4) within 0.1% // close
+%save a "a.npy" overwrite`;
+  assert.equal(styled(cell, "directive"), "%let %for %time %show %end %expect %save");
+  assert.equal(styled(cell, "keyword"), "in global -D -D as min max within overwrite");
+  assert.equal(styled(cell, "variableName.standard"), "min sum sqrt");
+  assert.equal(styled(cell, "propertyName"), "NULL animation");
+  assert.equal(styled(cell, "number"), "7 0 2 1.5 4 0.1 %");
+  assert.equal(styled("%for t in 1..8", "operator"), "..");
+  assert.equal(styled("%let a = (7\n%n) % sum(b)\n%show a[\n%end", "directive"), "%let %show %end");
+  assert.equal(styled("%let a = 7 % sum(b) -D", "variableName.standard"), "sum");
+});
+
 await test("a built-in's name is plain unless it is called", () => {
   const cell = "%%opencl\nfloat length = step (1, convert_int4_sat_rte(v).x) + min;";
   assert.equal(styled(cell, "variableName.standard"), "step convert_int4_sat_rte");
@@ -71,7 +89,7 @@ await test("C++ has raw strings and digit separators", () => {
 await test("any text is split into styled tokens that join up again", () => {
   const pieces = [
     ..."%#\\\"'(){}[]<>=.;/* \t\n\r\u2028é𝑥🙂",
-    ...["%show", "%%opencl", "/*", "*/", "//", 'R"(', "#include", "1e-", "local", "\uD800"],
+    ...["%show", "%%opencl", "/*", "*/", "//", 'R"(', "#include", "1e-", "local", "..", " -D", "\uD800"],
   ];
   let seed = 1;
   const below = (limit: number) => (seed = (seed * 48271) % 0x7fffffff) % limit;
