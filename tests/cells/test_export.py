@@ -78,6 +78,9 @@ kernel void lower(read_only image3d_t in, write_only image3d_t out, sampler_t ho
 %launch lower(in, out, CLK_ADDRESS_CLAMP_TO_EDGE) global=4x2x3""",
     "a-variant": """%%opencl -D BIAS=1
 #define SCALE 2
+#ifndef EXTRA
+#define EXTRA 0
+#endif
 kernel void scale(global int *out) { out[get_global_id(0)] *= SCALE * BIAS + EXTRA; }
 %buffer int out[3] = iota
 %launch scale(out) global=3 -D SCALE=2+3 -D BIAS=7 -D EXTRA=-4""",

@@ -146,3 +146,15 @@ def test_a_lone_timing_has_a_rate_and_names_the_previous_build(kernel):
     assert float(rate.split(" GB/s, counting 49.2 kB")[0]) == pytest.approx(49152 / median, 0.02)
     assert verdict.endswith("local=2x2 built without -D")
     assert kernel.ok(f"{call} local=8x8 -D TILE=8").text.endswith("built with -D TILE=4")
+
+
+def test_an_interrupted_sweep_shows_its_rounds(kernel):
+    kernel.ok(STREAMS)
+    loop = "%for n in 1..10000000\n%time copy(x, y) global=8\n%show x[:1]\n%end"
+    request = kernel.submit(loop)
+    kernel.wait_for(request, lambda message: "x[" in str(message["content"].get("data")))
+    kernel.manager.interrupt_kernel()
+    cell = kernel.finish(request)
+    assert cell.ename == "interrupted"
+    [sweep] = sweeps(cell)
+    assert sweep.column("n")[0] == "1"

@@ -175,7 +175,13 @@ impl Sweep {
             self.variables.join(" and "),
             words::count(self.rows.len(), "timing")
         );
-        Grid { caption, rows: [vec![headings], body].concat(), numeric: true, ..Grid::default() }
+        let footer = if self.rows.len() > MOST_ROWS { "The middle rows are left out." } else { "" };
+        Grid {
+            caption,
+            rows: [vec![headings], body].concat(),
+            numeric: true,
+            footer: footer.to_owned(),
+        }
     }
 
     /// One for each line and each value of the outer variables, and whether there are too many.
