@@ -26,6 +26,14 @@ def buffers(kernel: Kernel, count: int) -> None:
     kernel.ok(f"%buffer int a[{count}] = iota\n%launch twice(a) global={count}\n%show a")
 
 
+def counting(kernel: Kernel, rows: int) -> None:
+    kernel.ok(f"%buffer float m[{rows}][4000] = iota")
+
+
+def formula(kernel: Kernel, rows: int) -> None:
+    kernel.ok(f"%buffer float m[{rows}][4000] = exp(-(row * row + col * col) / 1e6)")
+
+
 def output(kernel: Kernel, lines: int) -> None:
     assert kernel.ok(f"%launch each() global={lines} check=off").stdout.count("\n") == lines
 
@@ -47,6 +55,8 @@ def peak_megabytes(kernel: Kernel) -> float:
 def cost(job: Callable[[Kernel, int], None], size: int) -> tuple[float, float]:
     with start_kernel() as kernel:
         kernel.ok(SETUP)
+        # The next compiler starts a moment later, and is no part of the job.
+        time.sleep(0.5)
         before, start = peak_megabytes(kernel), time.perf_counter()
         job(kernel, size)
         return time.perf_counter() - start, peak_megabytes(kernel) - before
@@ -62,7 +72,8 @@ def interrupt(kernel: Kernel, code: str) -> float:
 
 
 def main() -> None:
-    for job, usual in [(buffers, 5_000_000), (output, 20_000), (cells, 50)]:
+    jobs = [(buffers, 5_000_000), (counting, 400), (formula, 400), (output, 20_000), (cells, 50)]
+    for job, usual in jobs:
         for size in (usual, 10 * usual):
             costs = zip(*(cost(job, size) for _ in range(TURNS)), strict=True)
             seconds, megabytes = map(statistics.median, costs)

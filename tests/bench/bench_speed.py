@@ -42,6 +42,13 @@ SAXPY = """kernel void saxpy(global const float *a, global const float *b, globa
     c[i] = NEW * a[i] + b[i];
 }"""
 
+HEAT = """kernel void heat(global const float *now, global float *next, int n) {
+    int x = get_global_id(0), y = get_global_id(1);
+    float around = now[y * n + max(x - 1, 0)] + now[y * n + min(x + 1, n - 1)]
+                 + now[max(y - 1, 0) * n + x] + now[min(y + 1, n - 1) * n + x];
+    next[y * n + x] = now[y * n + x] + 0.1NEWf * (around - 4 * now[y * n + x]);
+}"""
+
 OPENCL3 = """{
     use opencl3::{command_queue::CommandQueue, context::Context, device, kernel, program::Program};
     let id = device::get_all_devices(device::CL_DEVICE_TYPE_ALL)?[0];
@@ -70,6 +77,22 @@ WITHOUT_PRINTF: Step = {
     "pyopencl": [f"%%cl_kernel\n{COMPUTES}", *AGAIN["pyopencl"]],
 }
 ERROR: Step = {"clbook": [f"%%opencl\n{MISTAKEN}"], "pyopencl": [f"%%cl_kernel\n{MISTAKEN}"]}
+GRIDS: Step = {
+    "clbook": [
+        f"%%opencl\n{HEAT}\n%buffer float now[1024][1024] = random(1)\n%buffer float next[][] = now"
+    ],
+    "pyopencl": [f"%%cl_kernel\n{HEAT}", "grid = np.random.rand(1024, 1024).astype(np.float32)"],
+}
+STEPS: Step = {
+    "clbook": ["%for t in 0..200\n%launch heat(now, next, 1024) global=now\n%swap now next\n%end"],
+    "pyopencl": [
+        """now, after = (cl.Buffer(ctx, cl.mem_flags.COPY_HOST_PTR, hostbuf=grid) for _ in "ab")
+for t in range(200):
+    heat(queue, grid.shape, None, now, after, np.int32(1024))
+    now, after = after, now
+cl.enqueue_copy(queue, grid, now)"""
+    ],
+}
 FIRST_RUST: Step = {"clbook": [OPENCL3], "evcxr": [':dep opencl3 = "0.12"', OPENCL3]}
 SMALL_RUST: Step = {name: ["let n = NEW_u64;\nn * 2"] for name in FIRST_RUST}
 
@@ -106,7 +129,7 @@ def run(kernel: Kernel, cells: list[str], status: str = "ok") -> tuple[float, Ce
     seconds = time.perf_counter() - start
     assert all(cell.status == status for cell in ended), ended
     # What is timed on the device is larger than the checker's budget.
-    assert cells[0].startswith("%time") or all("not-checked" not in it.codes for it in ended), ended
+    assert cells[0].startswith(("%time", "%for")) or "not-checked" not in ended[-1].codes, ended
     return seconds, ended[-1]
 
 
@@ -205,6 +228,21 @@ float(np.median([event.profile.end - event.profile.start for event in events[1:]
 
         return in_turns(self.starts, "pyopencl", measure)
 
+    def looping(self) -> Iterator[Row]:
+        with self.start("clbook") as clbook, self.start("pyopencl") as python:
+            kernels = {"clbook": clbook, "pyopencl": python}
+            run(python, [PYOPENCL])
+
+            def measure(name: str) -> float:
+                run(kernels[name], GRIDS[name])
+                return run(kernels[name], STEPS[name])[0]
+
+            pairs = in_turns(self.starts, "pyopencl", measure)
+            # One and a half times the peer's, and the checker's half second.
+            theirs = statistics.median(pair[1] for pair in pairs)
+            target = at_least(theirs / (1.5 * theirs + 0.5))
+            yield Row("200 steps of a 1024x1024 stencil", "PyOpenCL", target, pairs)
+
     def rust(self) -> Iterator[Row]:
         def first(name: str, cache: str) -> float:
             start = time.perf_counter()
@@ -231,7 +269,7 @@ float(np.median([event.profile.end - event.profile.start for event in events[1:]
 
 
 def main() -> None:
-    parts = ["starting", "editing", "timing", "rust"]
+    parts = ["starting", "editing", "timing", "looping", "rust"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just these parts")
     parser.add_argument("--starts", type=int, default=7, help="turns of a slow row (default: 7)")

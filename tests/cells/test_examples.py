@@ -1,6 +1,9 @@
 """The introductory examples of the cell language, exactly as written."""
 
+import re
+
 from cells import ADD, ADD_FROM_RUST, HELLO, HELLO_LINES
+from client import ROOT
 
 
 def test_hello(kernel):
@@ -39,3 +42,9 @@ __kernel void k(__global int *out, __global const int *in, int n) {
 %expect b0 == {4, 6, 8, 10}
 """)
     assert cell.diagnostics == []
+
+
+def test_the_examples_of_numbers_and_loops(kernel):
+    page = (ROOT / "docs" / "numbers.md").read_text()
+    cells = [kernel.ok(code) for code in re.findall(r"^```c\n(.*?)^```$", page, re.S | re.M)]
+    assert [cell.diagnostics for cell in cells] == [[], [], []]

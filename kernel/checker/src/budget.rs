@@ -20,9 +20,11 @@ impl Budget {
     }
 
     /// A loop's launches repeat themselves, so together they get less than one launch by itself.
-pub fn begin_loop(&mut self) { self.spent = self.spent.max(WHOLE * 11 / 8); }
+    pub fn begin_loop(&mut self) {
+        self.spent = self.spent.max(WHOLE * 11 / 8);
+    }
 
-pub fn spend(&mut self, steps: u64) {
+    pub fn spend(&mut self, steps: u64) {
         self.spent = self.spent.saturating_add(steps);
     }
 }

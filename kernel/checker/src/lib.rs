@@ -68,9 +68,11 @@ impl Checker {
         (self.budget, self.noted) = Default::default();
     }
 
-    pub fn begin_loop(&mut self) { self.budget.begin_loop(); }
+    pub fn begin_loop(&mut self) {
+        self.budget.begin_loop();
+    }
 
-/// `wish` is the launch's `check=`.
+    /// `wish` is the launch's `check=`.
     pub fn check(
         &mut self,
         mut simulation: Simulation,

@@ -72,6 +72,7 @@ impl Session {
 pub fn main() -> std::io::Result<()> {
     // SAFETY: the next line starts the first thread.
     let optimisations = unsafe { Optimisations::off() };
+    clbook_process::keep_spare_memory();
     let link = clbook_process::link_to_parent()?;
     let (mut device, mut session) = (None, Err(during("clCreateContext")(CL_DEVICE_NOT_FOUND)));
     loop {

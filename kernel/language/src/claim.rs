@@ -7,6 +7,7 @@ use clbook_report::{Code, Diagnostic, Result, Span};
 
 const SIGNS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
+#[expect(clippy::large_enum_variant, reason = "only one exists at a time")]
 pub enum Claim {
     /// A buffer, or a part of one, equals some values. Each has the place of its first word.
     Holds((View, Span), (Contents, Span)),

@@ -176,7 +176,14 @@ pub fn seems_next(parser: &Parser, declared: &[Setting]) -> bool {
 }
 
 pub fn is_next(parser: &Parser, declared: &[Setting]) -> bool {
-    declared.iter().any(|setting| setting.name_in(parser.peek(0), parser.peek(1)).is_some())
+    // A buffer may be called `min`.
+    let is_meant = |setting: &&Setting| {
+        !setting.has_sign() || parser.peek(1) == "=" || !parser.knows(parser.peek(0))
+    };
+    declared
+        .iter()
+        .filter(is_meant)
+        .any(|setting| setting.name_in(parser.peek(0), parser.peek(1)).is_some())
 }
 
 fn setting<'a>(parser: &mut Parser, declared: &'a [Setting]) -> Result<&'a Setting> {

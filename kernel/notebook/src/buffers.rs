@@ -2,28 +2,29 @@
 
 use crate::heavy;
 use crate::settings::{BUFFER_MIB, SETTINGS};
+use clbook_device::Freshness;
 use clbook_language::Buffer;
 use clbook_report::{Code, Diagnostic, Result, words};
 use std::collections::BTreeMap;
 
-#[derive(Default)]
-pub struct Buffers(BTreeMap<String, Buffer>);
+#[derive(Clone, Default)]
+pub struct Buffers {
+    all: BTreeMap<String, Buffer>,
+    /// Those that a loop keeps on the device, each with its slot there.
+    kept: BTreeMap<String, (usize, Freshness)>,
+}
 
 impl Buffers {
     pub fn all(&self) -> impl Iterator<Item = &Buffer> {
-        self.0.values()
+        self.all.values()
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+    pub fn find(&self, name: &str) -> Option<&Buffer> {
+        self.all.get(name)
     }
 
     pub fn get(&self, name: &str) -> Result<&Buffer> {
-        self.0.get(name).ok_or_else(|| {
-            let otherwise =
-                format!("make it first, as in `%buffer float {}[8]`", words::clip(name, 40));
-            Diagnostic::unknown("buffer", name, self.0.keys().map(String::as_str), &otherwise)
-        })
+        self.find(name).ok_or_else(|| Buffer::unknown(name, self.all.keys().map(String::as_str)))
     }
 
     pub fn room_for(&self, name: &str) -> Room {
@@ -37,7 +38,36 @@ impl Buffers {
     }
 
     pub fn put(&mut self, buffer: Buffer) {
-        self.0.insert(buffer.name.clone(), buffer);
+        self.kept.entry(buffer.name.clone()).and_modify(|it| it.1 = Freshness::Behind);
+        self.all.insert(buffer.name.clone(), buffer);
+    }
+
+    pub fn swap(&mut self, [one, other]: [&str; 2]) {
+        let taken = [one, other].map(|name| (self.all.remove(name), self.kept.remove(name)));
+        for (name, (buffer, kept)) in std::iter::zip([other, one], taken) {
+            self.all
+                .extend(buffer.map(|it| (name.to_owned(), Buffer { name: name.to_owned(), ..it })));
+            self.kept.extend(kept.map(|it| (name.to_owned(), it)));
+        }
+    }
+
+    /// A buffer's slot on the device, which it is given if it has none.
+    pub fn slot(&mut self, name: &str) -> &mut (usize, Freshness) {
+        let next = self.kept.len();
+        self.kept.entry(name.to_owned()).or_insert((next, Freshness::Behind))
+    }
+
+    /// Whether the device has newer contents than these.
+    pub fn is_stale(&self, name: &str) -> bool {
+        self.kept.get(name).is_some_and(|it| it.1 == Freshness::Ahead)
+    }
+
+    pub fn stale(&self) -> Vec<String> {
+        self.kept.keys().filter(|name| self.is_stale(name)).cloned().collect()
+    }
+
+    pub fn forget_device(&mut self) {
+        self.kept.clear();
     }
 }
 

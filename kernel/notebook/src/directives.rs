@@ -12,18 +12,23 @@ pub mod help;
 mod hint;
 mod launch;
 mod layout;
+mod looping;
+mod number;
 mod reset;
-mod show;
+mod save;
+pub mod show;
 mod solution;
+mod swap;
 mod time;
 pub mod trace;
 mod who;
 
 use crate::Notebook;
-use crate::operands::{Context, Kind, Operands};
+use crate::names::Names;
+use crate::operands::{Kind, Operands};
 use crate::running::Running;
+use clbook_language::cell;
 use clbook_language::options::{Options, Setting};
-use clbook_language::{Parser, cell};
 use clbook_report::Result;
 
 pub struct Directive {
@@ -46,8 +51,7 @@ trait Action {
     fn run(
         &self,
         notebook: &mut Notebook,
-        parser: &mut Parser,
-        options: &[Setting],
+        line: &cell::Directive,
         running: &mut Running,
     ) -> Result<()>;
 }
@@ -60,18 +64,21 @@ impl<O: Operands> Action for Run<O> {
     fn run(
         &self,
         notebook: &mut Notebook,
-        parser: &mut Parser,
-        options: &[Setting],
+        line: &cell::Directive,
         running: &mut Running,
     ) -> Result<()> {
-        let values = self.0.read(parser, Context { buffers: &notebook.bench.buffers, options })?;
-        self.1(notebook, values, &Options::parse(parser, options)?, running)
+        let (values, options) = read(notebook, line, &self.0, running)?;
+        self.1(notebook, values, &options, running)
     }
 }
 
 impl Directive {
     pub fn named(name: &str) -> Option<&'static Directive> {
         ALL.iter().find(|directive| directive.name == name)
+    }
+
+    fn of(line: &cell::Directive) -> &'static Directive {
+        Self::named(&line.name).expect("a cell is split by these names")
     }
 
     pub fn operands(&self) -> impl Iterator<Item = Kind> {
@@ -94,9 +101,14 @@ pub const ALL: &[Directive] = &[
     launch::DIRECTIVE,
     show::DIRECTIVE,
     expect::DIRECTIVE,
+    number::DIRECTIVE,
+    looping::FOR,
+    looping::END,
+    swap::DIRECTIVE,
     trace::DIRECTIVE,
     time::DIRECTIVE,
     layout::DIRECTIVE,
+    save::DIRECTIVE,
     export::DIRECTIVE,
     devices::DIRECTIVE,
     device::DIRECTIVE,
@@ -112,12 +124,34 @@ pub fn names() -> Vec<&'static str> {
 }
 
 pub fn run(notebook: &mut Notebook, line: &cell::Directive, running: &mut Running) -> Result<()> {
-    let directive = Directive::named(&line.name).expect("a cell is split by these names");
-    let usage = directive.usage();
-    let run = running.check_interrupt().and_then(|()| {
-        directive.action.run(notebook, &mut line.parser(&usage)?, directive.options, running)
-    });
+    let run = running
+        .check_interrupt()
+        .and_then(|()| Directive::of(line).action.run(notebook, line, running));
     run.map_err(|error| error.or_at(line.span()))
+}
+
+/// A line is read again if it has read a buffer whose contents were still on the device.
+pub fn read<O: Operands>(
+    notebook: &mut Notebook,
+    line: &cell::Directive,
+    operands: &O,
+    running: &mut Running,
+) -> Result<(O::Values, Options)> {
+    let directive = Directive::of(line);
+    let (usage, names) =
+        (directive.usage(), Names::new(&notebook.bench, running, line.span().range.start));
+    let result = line.parser(&usage, &names).and_then(|mut parser| {
+        Ok((
+            operands.read(&mut parser, directive.options)?,
+            Options::parse(&mut parser, directive.options)?,
+        ))
+    });
+    let stale = names.stale.take();
+    if stale.is_empty() {
+        return result;
+    }
+    drop(result);
+    notebook.bench.fetch(stale, running).and_then(|()| read(notebook, line, operands, running))
 }
 
 #[cfg(test)]

@@ -100,6 +100,11 @@ impl Hardware {
         Ok((&self.catalogue.devices[*number].info, client))
     }
 
+    /// Frees the buffers that a loop kept on the device.
+    pub fn release(&mut self) {
+        self.current.iter_mut().for_each(|(_, client)| client.release());
+    }
+
     pub fn switch(&mut self, number: usize) {
         self.current = Some((number, self.catalogue.devices[number].connect()));
     }

@@ -72,7 +72,7 @@ impl Bench {
     ) -> Result<Type> {
         let model = &program.subject.model;
         let unsupported = || {
-            Diagnostic::error(Code::ArgumentType, match ty { CType::Unknown | CType::Foreign(_) => "of the opaque types, clbook can pass `image2d_t` and `sampler_t` only".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
+            Diagnostic::error(Code::ArgumentType, match ty { CType::Unknown | CType::Foreign(_) => "of the opaque types, clbook can pass `image2d_t`, `image3d_t` and `sampler_t` only".to_owned(), _ => format!("clbook cannot hold values of the type `{}`", model.spell(ty)) })
                 .help("use numbers, vectors, and named structs of those and of arrays, without bit-fields")
         };
         let record = match ty {

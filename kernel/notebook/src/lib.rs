@@ -13,11 +13,13 @@ mod hardware;
 mod heavy;
 mod launch;
 mod layouts;
+mod names;
 mod operands;
 mod probe;
 mod programs;
 mod running;
 mod rust_cells;
+mod script;
 mod settings;
 mod sycl_cells;
 
@@ -25,6 +27,7 @@ pub use clbook_rust::is_being_built as rust_is_being_built;
 
 use buffers::Buffers;
 use clbook_checker::Checker;
+use clbook_language::Number;
 use clbook_language::cell::{self, Cell};
 use clbook_report::{
     Bundle, Completeness, Completions, Diagnostic, Frontend, Interrupt, Language, Result, Source,
@@ -34,9 +37,11 @@ use clbook_source::Piece;
 use clbook_sycl::Sycl;
 use exercises::Exercises;
 use hardware::Hardware;
-use launch::History;
-use programs::Programs;
+use launch::{History, Looping};
+use programs::{Program, Programs};
 use running::Running;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub struct Notebook {
@@ -56,7 +61,12 @@ struct Bench {
     checker: Checker,
     programs: Programs,
     buffers: Buffers,
+    /// Those of `%let`.
+    numbers: BTreeMap<String, Number>,
     history: History,
+    /// The running cell's, whose macros its directives can name.
+    cell_program: Option<Rc<Program>>,
+    looping: Option<Looping>,
     /// Their names, by which a misspelt one is told from bad C.
     directives: Vec<&'static str>,
 }
@@ -64,13 +74,16 @@ struct Bench {
 impl Notebook {
     /// Returns at once. The device and the checker get ready in the background.
     pub fn new(interrupt: Interrupt) -> Self {
-        let (programs, buffers, history) = Default::default();
+        let (programs, buffers, numbers, history) = Default::default();
         let bench = Bench {
             hardware: Hardware::discover(),
             checker: Checker::start(settings::SETTINGS.buffer_bytes),
             programs,
             buffers,
+            numbers,
             history,
+            cell_program: None,
+            looping: None,
             directives: directives::names(),
         };
         let (rust, (texts, sycl, exercises)) =
@@ -86,25 +99,27 @@ impl Notebook {
         let piece = |code| Piece { source: source.clone(), code };
         let cell = cell::parse(source, &directives::names())
             .inspect_err(|_| self.bench.programs.mark_unread(source))?;
-        let active = |program: &programs::Program, mut all: Vec<cell::Directive>| {
-            all.retain(|directive| !program.subject.unit.skips(directive.span().range.start));
-            all
-        };
-        let directives = match cell {
+        let (program, mut directives) = match cell {
             Cell::Program { options, body } => {
-                active(&*self.bench.define(&piece(body.code), &options, running)?, body.directives)
+                (Some(self.bench.define(&piece(body.code), &options, running)?), body.directives)
             }
             Cell::Header { name, body } => {
                 let piece = Piece { source: Source::new(&name, &source.text), code: body.code };
-                active(&*self.bench.define_header(name, piece, running)?, body.directives)
+                (Some(self.bench.define_header(name, piece, running)?), body.directives)
             }
             Cell::Sycl { options, body } => {
                 return sycl_cells::run(self, source, options, body, running);
             }
-            Cell::Directives(directives) => directives,
+            Cell::Directives(directives) => (None, directives),
             Cell::Rust => return rust_cells::run(self, source, running),
         };
-        directives.iter().try_for_each(|directive| directives::run(self, directive, running))
+        directives.retain(|line| {
+            program.iter().all(|it| !it.subject.unit.skips(line.span().range.start))
+        });
+        self.bench.cell_program = program;
+        let result = script::run(self, &directives, running);
+        self.bench.cell_program = None;
+        result
     }
 }
 

@@ -1,13 +1,15 @@
 //! The kinds of operand that a directive can declare, and how each is read.
 
-mod folder;
+mod numbers;
+mod path;
 
-use crate::buffers::Buffers;
+pub use numbers::{Binding, Range};
+
+use clbook_language::claim::Claim;
 use clbook_language::launch::Call;
-use clbook_language::lexer::Kind as Lexeme;
 use clbook_language::options::{self, Setting, Word};
-use clbook_language::{Buffer, Contents, Parser, View};
-use clbook_load::Shape;
+use clbook_language::shape::MOST_SIDES;
+use clbook_language::{Contents, Parser, Shape, View};
 use clbook_report::{Result, Span};
 use std::path::PathBuf;
 
@@ -18,28 +20,25 @@ pub enum Kind {
     Declarator,
     Call,
     Buffer,
+    View,
     Views,
-    Comparand,
+    Claim,
+    Binding,
+    Range,
     Folder,
+    File,
     /// The rest of the line, which may be one of these words.
     Text(&'static [Word]),
     /// The rest of the line, which names a page of `%help`.
     Topic,
 }
 
-/// What an operand is read against.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub buffers: &'a Buffers,
-    /// Those that may follow.
-    pub options: &'a [Setting],
-}
-
 pub struct Operand<T> {
     kind: Kind,
     /// What stands for it in the usage line.
     usage: &'static str,
-    read: fn(&mut Parser, Context) -> Result<T>,
+    /// It is given the options that may follow.
+    read: fn(&mut Parser, &[Setting]) -> Result<T>,
 }
 
 /// A directive's operands: `()`, one [`Operand`], or a pair of either.
@@ -48,7 +47,7 @@ pub trait Operands {
 
     fn kinds(&self) -> Vec<(Kind, &'static str)>;
 
-    fn read(&self, parser: &mut Parser, context: Context) -> Result<Self::Values>;
+    fn read(&self, parser: &mut Parser, options: &[Setting]) -> Result<Self::Values>;
 }
 
 impl Operands for () {
@@ -58,7 +57,7 @@ impl Operands for () {
         Vec::new()
     }
 
-    fn read(&self, _: &mut Parser, _: Context) -> Result<()> {
+    fn read(&self, _: &mut Parser, _: &[Setting]) -> Result<()> {
         Ok(())
     }
 }
@@ -70,8 +69,8 @@ impl<T> Operands for Operand<T> {
         vec![(self.kind, self.usage)]
     }
 
-    fn read(&self, parser: &mut Parser, context: Context) -> Result<T> {
-        (self.read)(parser, context)
+    fn read(&self, parser: &mut Parser, options: &[Setting]) -> Result<T> {
+        (self.read)(parser, options)
     }
 }
 
@@ -82,8 +81,8 @@ impl<A: Operands, B: Operands> Operands for (A, B) {
         [self.0.kinds(), self.1.kinds()].concat()
     }
 
-    fn read(&self, parser: &mut Parser, context: Context) -> Result<Self::Values> {
-        Ok((self.0.read(parser, context)?, self.1.read(parser, context)?))
+    fn read(&self, parser: &mut Parser, options: &[Setting]) -> Result<Self::Values> {
+        Ok((self.0.read(parser, options)?, self.1.read(parser, options)?))
     }
 }
 
@@ -93,26 +92,41 @@ pub const TYPE: Operand<(String, Span)> =
 pub const DECLARATOR: Operand<Declarator> =
     Operand { kind: Kind::Declarator, usage: "NAME[N] = VALUES", read: declarator };
 
-pub const CALL: Operand<Call> = Operand {
-    kind: Kind::Call,
-    usage: "KERNEL(ARGUMENTS)",
-    read: |parser, context| Call::parse(parser, |name| context.buffers.has(name)),
-};
+pub const CALL: Operand<Call> =
+    Operand { kind: Kind::Call, usage: "KERNEL(ARGUMENTS)", read: |parser, _| Call::parse(parser) };
 
-pub const BUFFER: Operand<(Buffer, Span)> =
-    Operand { kind: Kind::Buffer, usage: "NAME", read: buffer };
+/// The name of one that exists.
+pub const BUFFER: Operand<Span> = Operand { kind: Kind::Buffer, usage: "NAME", read: buffer };
+
+pub const VIEW: Operand<(View, Span)> =
+    Operand { kind: Kind::View, usage: "NAME", read: |parser, _| view(parser) };
 
 /// One part of a buffer or more.
 pub const VIEWS: Operand<Vec<(View, Span)>> =
     Operand { kind: Kind::Views, usage: "NAME", read: views };
 
-pub const COMPARAND: Operand<(Comparand, Span)> =
-    Operand { kind: Kind::Comparand, usage: "== VALUES or BUFFER", read: comparand };
+pub const CLAIM: Operand<Claim> =
+    Operand { kind: Kind::Claim, usage: "LEFT == RIGHT", read: |parser, _| Claim::parse(parser) };
+
+pub const BINDING: Operand<Binding> = Operand {
+    kind: Kind::Binding,
+    usage: "NAME = EXPRESSION",
+    read: |parser, _| Binding::parse(parser),
+};
+
+pub const RANGE: Operand<Range> =
+    Operand { kind: Kind::Range, usage: "NAME in A..B", read: |parser, _| Range::parse(parser) };
+
+pub const FILE: Operand<PathBuf> = Operand {
+    kind: Kind::File,
+    usage: "\"FILE\"",
+    read: |parser, options| path::read(parser, options, "file"),
+};
 
 pub const FOLDER: Operand<PathBuf> = Operand {
     kind: Kind::Folder,
     usage: "FOLDER",
-    read: |parser, context| folder::read(parser, context.options),
+    read: |parser, options| path::read(parser, options, "folder"),
 };
 
 pub const EXERCISE: Operand<Span> = text("[EXERCISE]", &[]);
@@ -133,15 +147,21 @@ pub struct Declarator {
     pub contents: Option<Contents>,
 }
 
-fn declarator(parser: &mut Parser, _: Context) -> Result<Declarator> {
+fn declarator(parser: &mut Parser, _: &[Setting]) -> Result<Declarator> {
     let name = parser.name("the buffer's name, after its type")?;
-    let rows = side(parser, "the number of elements")?;
-    let shape = match parser.peek(0) {
-        "[" => Shape::Grid(rows, side(parser, "the number of columns")?),
-        _ => Shape::Line(rows),
-    };
-    let at = parser.since(&name);
-    let contents = parser.eat("=").then(|| Contents::parse(parser)).transpose()?;
+    let mut shape = Shape::default();
+    while parser.peek(0) == "[" || shape.0.is_empty() && parser.peek(0) != "=" {
+        if shape.0.len() == MOST_SIDES {
+            return Err(parser.error("a buffer has three sides at most".to_owned(), parser.here()));
+        }
+        shape.0.push(side(
+            parser,
+            if shape.0.is_empty() { "the number of elements" } else { "the length of a side" },
+        )?);
+    }
+    let (at, sides) =
+        (parser.since(&name), Vec::from_iter(shape.0.iter().map(|side| side.unwrap_or(1).max(1))));
+    let contents = parser.eat("=").then(|| Contents::parse(parser, &sides)).transpose()?;
     Ok(Declarator { name, shape, at, contents })
 }
 
@@ -152,49 +172,35 @@ fn side(parser: &mut Parser, what: &str) -> Result<Option<usize>> {
     parser.expect("]").map(|()| length)
 }
 
-fn buffer(parser: &mut Parser, context: Context) -> Result<(Buffer, Span)> {
+fn buffer(parser: &mut Parser, _: &[Setting]) -> Result<Span> {
     let name = parser.name("a buffer's name")?;
-    let buffer = context.buffers.get(name.text()).map_err(|error| error.at(name.clone()))?;
-    Ok((buffer.clone(), name))
+    parser.scope.outline(name.text()).ok_or_else(|| parser.unknown_buffer(&name))?;
+    parser.eat(",");
+    Ok(name)
 }
 
-fn views(parser: &mut Parser, context: Context) -> Result<Vec<(View, Span)>> {
+fn view(parser: &mut Parser) -> Result<(View, Span)> {
+    let start = parser.here();
+    Ok((View::parse(parser)?, parser.since(&start)))
+}
+
+fn views(parser: &mut Parser, options: &[Setting]) -> Result<Vec<(View, Span)>> {
     let offering = |word: &str| {
         let offers = |option: &&Setting| option.choices().iter().any(|choice| choice.0 == word);
-        context.options.iter().find(offers).map(|option| option.word.0)
+        options.iter().find(offers).map(|option| option.word.0)
     };
     let mut views = Vec::new();
-    while views.is_empty() || !(parser.at_end() || options::is_next(parser, context.options)) {
+    while views.is_empty() || !(parser.at_end() || options::is_next(parser, options)) {
         let (word, next) = (parser.peek(0), parser.peek(1));
         // `a plot` and `a sa plot` look like further buffers.
         let cure = (offering(word).map(|option| format!("write `{option} {word}`")))
             .or_else(|| offering(next).map(|option| format!("did you mean `{option}`?")));
-        let (buffer, name) =
-            buffer(parser, context).map_err(|error| match cure.filter(|_| !views.is_empty()) {
-                Some(cure) => error.help(cure),
-                None => error,
-            })?;
-        views.push((View::parse(&buffer, parser)?, parser.since(&name)));
+        let cure = cure.filter(|_| !views.is_empty() && parser.scope.outline(word).is_none());
+        views.push(view(parser).map_err(|error| match cure {
+            Some(cure) => error.help(cure),
+            None => error,
+        })?);
         parser.eat(",");
     }
     Ok(views)
-}
-
-/// What a buffer is held against.
-pub enum Comparand {
-    Buffer(Buffer),
-    Contents(Contents),
-}
-
-/// With the place of its first word.
-fn comparand(parser: &mut Parser, context: Context) -> Result<(Comparand, Span)> {
-    parser.expect("==")?;
-    let (word, at) = (parser.peek(0), parser.here());
-    let is_buffer = parser.next_is(Lexeme::Name)
-        && parser.peek(1) != "("
-        && (context.buffers.has(word) || !Contents::WORDS.contains(&word));
-    match is_buffer {
-        true => Ok((Comparand::Buffer(buffer(parser, context)?.0), at)),
-        false => Ok((Comparand::Contents(Contents::parse(parser)?), at)),
-    }
 }

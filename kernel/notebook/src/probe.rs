@@ -23,7 +23,7 @@ impl Probe {
             code: self.code,
             kernel: self.kernel.to_owned(),
             arguments: vec![Binding::Memory(0)],
-            memories: vec![Memory::plain(&zeros)],
+            memories: vec![Memory::plain(zeros.len())],
             global: vec![1],
             local: None,
             purpose: Purpose::Run,
@@ -31,7 +31,7 @@ impl Probe {
         };
         let (device, client) = hardware.device(running)?;
         folders::ensure_cache_for(device)?;
-        match client.run(job, &mut || !running.interrupt.is_raised()) {
+        match client.run(job, &[&zeros], &mut || !running.interrupt.is_raised()) {
             Ok(outcome) => {
                 Ok(outcome.contents.into_iter().flatten().next().map(|it| it.into_vec()))
             }

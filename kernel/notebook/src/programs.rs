@@ -4,6 +4,7 @@ mod building;
 mod driver_macros;
 mod headers;
 mod stale;
+mod variants;
 
 use clbook_device::{Code, DeviceInfo, DeviceKind, Kernel};
 use clbook_diagnosis::Subject;
@@ -13,13 +14,15 @@ use clbook_source::{Piece, rewrite};
 use driver_macros::DriverMacros;
 use stale::Stale;
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub struct Program {
     piece: Piece,
     options: Vec<String>,
+    /// The macros among its options that overrule its own `#define`s.
+    fixed: Vec<String>,
     pub subject: Arc<Subject>,
     pub code: Code,
     /// Its conditions were read with the macros of a device that is no longer in use.
@@ -28,6 +31,8 @@ pub struct Program {
     kernels: RefCell<Option<Vec<Kernel>>>,
     standard: Cell<u32>,
     pub layouts: RefCell<HashMap<usize, Type>>,
+    /// Its builds with a launch's `-D`, from the latest.
+    variants: RefCell<VecDeque<Rc<Program>>>,
 }
 
 impl Program {
@@ -93,6 +98,7 @@ impl Programs {
             program.is_for_another_device.set(!program.subject.unit.asked.is_empty());
             program.kernels.take();
             program.layouts.take();
+            program.variants.take();
         }
     }
 }

@@ -1,5 +1,10 @@
 //! The cell that is running: its output, within limits, and its diagnostics.
 
+mod rounds;
+
+pub use rounds::{Gathering, describe};
+
+use clbook_language::Number;
 use clbook_report::{Bundle, Code, Diagnostic, Frontend, Interrupt, Output, Result, Stream, words};
 use encoding_rs::{Decoder, UTF_8};
 
@@ -23,7 +28,14 @@ pub struct Running<'a> {
     bytes_left_out: usize,
     lines_left_out: usize,
     displays: usize,
-    has_status: bool,
+    status: Option<String>,
+    /// A loop's line of status, which gives way to any other.
+    progress: Option<String>,
+    /// The variables of the loops that are running, from the outermost.
+    pub round: Vec<(String, Number)>,
+    rounds: rounds::Rounds,
+    /// The rest of the cell is not to run, for an error that has been reported.
+    pub is_stopped: bool,
 }
 
 impl<'a> Running<'a> {
@@ -39,7 +51,11 @@ impl<'a> Running<'a> {
             bytes_left_out: 0,
             lines_left_out: 0,
             displays: 0,
-            has_status: false,
+            status: None,
+            progress: None,
+            round: Vec::new(),
+            rounds: Default::default(),
+            is_stopped: false,
         }
     }
 
@@ -74,8 +90,12 @@ impl<'a> Running<'a> {
         }
     }
 
+    /// A loop says the same thing once.
     pub fn say(&mut self, line: impl Into<String>) {
-        self.display(Bundle::text(line));
+        let line = line.into();
+        if self.round.is_empty() || self.rounds.is_new_line(&line) {
+            self.display(Bundle::text(line));
+        }
     }
 
     pub fn value(&mut self, mut bundle: Bundle) {
@@ -90,9 +110,16 @@ impl<'a> Running<'a> {
     }
 
     pub fn status(&mut self, line: Option<&str>) {
-        if std::mem::replace(&mut self.has_status, line.is_some()) || line.is_some() {
-            self.frontend.emit(Output::Status(line.map(str::to_owned)));
+        let line = line.or(self.progress.as_deref());
+        if line != self.status.as_deref() {
+            self.status = line.map(str::to_owned);
+            self.frontend.emit(Output::Status(self.status.clone()));
         }
+    }
+
+    pub fn progress(&mut self, line: Option<String>) {
+        self.progress = line;
+        self.status(None);
     }
 
     pub fn ask(&mut self, prompt: &str, password: bool) -> Option<String> {
@@ -104,6 +131,7 @@ impl<'a> Running<'a> {
         if diagnostic.foretells.is_some() {
             return self.held.push(diagnostic);
         }
+        let Some(diagnostic) = self.rounds.admit(diagnostic, &self.round) else { return };
         let diagnostic = self.spelling.unwrap_or(std::convert::identity)(diagnostic);
         let same = |known: &Diagnostic| {
             (known.code, &known.message, &known.span)

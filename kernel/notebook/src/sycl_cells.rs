@@ -22,7 +22,7 @@ pub fn run(
     running: &mut Running,
 ) -> Result<()> {
     let read = |line: &Directive| {
-        let options = Options::parse(&mut line.parser(USAGE)?, &[GROUP]);
+        let options = Options::parse(&mut line.parser(USAGE, &())?, &[GROUP]);
         options.map_err(|error| {
             error.help(format!(
                 "in a SYCL cell, write `{USAGE}` on a line of its own, above the launch"

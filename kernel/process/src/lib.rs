@@ -39,6 +39,14 @@ pub fn stays_quiet(link: &UnixStream, time: std::time::Duration) -> bool {
     poll(&mut [PollFd::new(link, PollFlags::IN)], time.try_into().ok().as_ref()) == Ok(0)
 }
 
+/// Otherwise each piece of a buffer would get fresh pages from the system, and give them back.
+pub fn keep_spare_memory() {
+    for setting in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {
+        // SAFETY: it touches no memory that is in use.
+        unsafe { libc::mallopt(setting, 4 << 20) };
+    }
+}
+
 /// A build, a large run or a picture leaves many free pages, which an idle notebook would keep.
 pub fn give_back_memory() {
     // SAFETY: it touches no memory that is in use.

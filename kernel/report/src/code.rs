@@ -76,6 +76,7 @@ codes! {
     RustCrash "rust-crash" "The process that runs Rust cells ended."
     RustError "rust-error" "A call in a Rust cell failed."
     RustPanic "rust-panic" "A Rust cell panicked."
+    SaveRefused "save-refused" "`%save` would overwrite a file, or cannot write that one."
     StaleKernel "stale-kernel" "A launch names a kernel whose latest text did not build."
     SuspiciousInitializer "suspicious-initializer" "An initialiser does not do what it seems to."
     TypographicCharacter "typographic-character" "Copied code holds a look-alike character."

@@ -30,6 +30,8 @@ pub struct Memory<'a> {
     pub atlas: Atlas,
     /// The bytes that have been fetched since this was last emptied.
     pub fetched: Vec<Range<usize>>,
+    /// For all that has been fetched or kept.
+    pub taken: usize,
     /// How many more bytes may be taken.
     room: usize,
     lanes: usize,
@@ -128,11 +130,24 @@ impl<'a> Memory<'a> {
         }
         let lanes = launch.local.iter().product();
         let (opened, fetched) = Default::default();
-        Ok(Memory { regions, homes, stores, images, opened, atlas, fetched, room, lanes, contents })
+        Ok(Memory {
+            regions,
+            homes,
+            stores,
+            images,
+            opened,
+            atlas,
+            fetched,
+            taken: 0,
+            room,
+            lanes,
+            contents,
+        })
     }
 
     pub fn take_room(&mut self, bytes: usize) -> Result<()> {
         self.room = self.room.checked_sub(bytes).ok_or(Ending::OutOfMemory)?;
+        self.taken += bytes;
         Ok(())
     }
 
@@ -178,6 +193,7 @@ impl<'a> Memory<'a> {
                     self.contents.read(home, page * PAGE, bytes);
                     self.atlas.translate_all(bytes);
                     self.fetched.push(page * PAGE..end);
+                    self.taken += end - page * PAGE;
                     (store.pages[page], store.missing) = (Page::Fetched, store.missing - 1);
                 }
             }

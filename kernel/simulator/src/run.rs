@@ -12,6 +12,9 @@ use crate::{
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+/// A sample that can never become the whole stops at this much memory.
+const SAMPLE_BYTES: usize = 48 << 20;
+
 /// SPIR-V has more rules than are worth checking one by one. A module that breaks one of the rest
 /// shows as an index out of range, which in safe code ends only this call.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -134,6 +137,9 @@ fn run_groups(machine: &mut Machine, finished: &mut usize) -> Result<()> {
         .filter(|group| *group >= in_order && sampled.insert(*group))
         .take(count - in_order)
     {
+        if machine.memory.taken > SAMPLE_BYTES && !fits(machine.steps / 2, *finished) {
+            return Err(Ending::OutOfSteps);
+        }
         machine.run_group(group)?;
         *finished += 1;
     }

@@ -3,11 +3,10 @@
 use super::images::Pixels;
 use super::{Result, Session, during};
 use crate::remote::pieces;
-use crate::{Image, Memory};
+use crate::{Image, Memory, Stray};
 use opencl3::command_queue::CommandQueue;
-use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
-use opencl3::types::{CL_BLOCKING, cl_mem};
-use std::ops::Range;
+use opencl3::memory::{Buffer, CL_MAP_READ, CL_MEM_READ_WRITE, ClMem};
+use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_mem};
 use std::ptr;
 
 /// Read as any type this is an unlikely value, which almost any arithmetic changes. The length is
@@ -93,10 +92,29 @@ impl Allocation {
     ) -> Result<()> {
         let guard = self.guard();
         match &self.store {
-            Store::Buffer { whole, .. } => pieces(self.size).try_for_each(|piece| {
-                read(queue, whole, guard + piece.start..guard + piece.end)
-                    .map(|bytes| take(piece.start, bytes))
-            }),
+            Store::Buffer { whole, .. } => {
+                let mut start = ptr::null_mut();
+                // SAFETY: the map blocks, lies within the buffer, and is read only until it is undone.
+                unsafe {
+                    queue
+                        .enqueue_map_buffer(
+                            whole,
+                            CL_BLOCKING,
+                            CL_MAP_READ,
+                            guard,
+                            self.size,
+                            &mut start,
+                            &[],
+                        )
+                        .map_err(during("clEnqueueMapBuffer"))?;
+                    let bytes = std::slice::from_raw_parts(start.cast::<u8>(), self.size);
+                    pieces(self.size).for_each(|piece| take(piece.start, bytes[piece].to_vec()));
+                    queue
+                        .enqueue_unmap_mem_object(whole.get(), start, &[])
+                        .and_then(|it| it.wait())
+                        .map_err(during("clEnqueueUnmapMemObject"))
+                }
+            }
             Store::Image(pixels) => {
                 let mut bytes = vec![0; self.size];
                 // SAFETY: they are as many as were written.
@@ -106,32 +124,38 @@ impl Allocation {
             }
         }
     }
+}
 
-    /// The offset of the write in a guard zone that is nearest to the contents.
-    pub fn stray(&self, queue: &CommandQueue) -> Result<Option<isize>> {
-        let Store::Buffer { part: Some(_), whole } = &self.store else { return Ok(None) };
-        let (guard, size) = (GUARD.len(), self.size);
-        let (before, after) =
-            (read(queue, whole, 0..guard)?, read(queue, whole, guard + size..2 * guard + size)?);
-        if before == GUARD && after == GUARD {
-            return Ok(None);
+/// The write in a guard zone that is nearest to the first memory with any.
+pub fn stray(allocations: &[Allocation], queue: &CommandQueue) -> Result<Option<Stray>> {
+    let guard = GUARD.len();
+    let zones = allocations.iter().enumerate().filter_map(|(memory, it)| match &it.store {
+        Store::Buffer { part: Some(_), whole } => {
+            Some([guard + it.size, 0].map(|start| (memory, whole, start, vec![0; guard])))
         }
-        let is_changed = |byte: &u8| *byte != GUARD[0];
-        let late = after.iter().position(is_changed).map(|at| (size + at) as isize);
-        Ok(late.or(before.iter().rposition(is_changed).map(|at| at as isize - guard as isize)))
-    }
+        _ => None,
+    });
+    let mut zones = Vec::from_iter(zones.flatten());
+    // To wait for each read would cost a small launch more than its kernel.
+    let asked = zones.iter_mut().try_for_each(|(_, whole, start, bytes)| {
+        // SAFETY: the queue is finished below, while the bytes are still there.
+        unsafe { queue.enqueue_read_buffer(whole, CL_NON_BLOCKING, *start, bytes, &[]) }.map(drop)
+    });
+    asked.and(queue.finish()).map_err(during("clEnqueueReadBuffer"))?;
+    let Some((memory, _, start, bytes)) = zones.iter().find(|(.., bytes)| *bytes != GUARD) else {
+        return Ok(None);
+    };
+    let is_changed = |byte: &u8| *byte != GUARD[0];
+    let at = if *start == 0 {
+        bytes.iter().rposition(is_changed)
+    } else {
+        bytes.iter().position(is_changed)
+    };
+    Ok(at.map(|at| Stray { memory: *memory, offset: (start + at) as isize - guard as isize }))
 }
 
 fn write(queue: &CommandQueue, buffer: &mut Buffer<u8>, offset: usize, bytes: &[u8]) -> Result<()> {
     // SAFETY: the write blocks, so the bytes outlive it.
     let written = unsafe { queue.enqueue_write_buffer(buffer, CL_BLOCKING, offset, bytes, &[]) };
     written.map(drop).map_err(during("clEnqueueWriteBuffer"))
-}
-
-fn read(queue: &CommandQueue, buffer: &Buffer<u8>, range: Range<usize>) -> Result<Vec<u8>> {
-    let mut bytes = vec![0; range.len()];
-    // SAFETY: the read blocks, so the bytes outlive it.
-    let read =
-        unsafe { queue.enqueue_read_buffer(buffer, CL_BLOCKING, range.start, &mut bytes, &[]) };
-    read.map(|_| bytes).map_err(during("clEnqueueReadBuffer"))
 }

@@ -13,7 +13,7 @@ use std::ptr;
 const ORIGIN: [usize; 3] = [0; 3];
 
 /// The image that one of a job's memories is, if it is one.
-pub fn of_memory<'a>(job: &'a Job, memory: usize) -> Option<&'a Image> {
+pub fn of_memory(job: &Job, memory: usize) -> Option<&Image> {
     job.arguments.iter().find_map(|binding| match binding {
         Binding::Image(image) if image.memory == memory => Some(image),
         _ => None,

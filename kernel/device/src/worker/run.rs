@@ -1,10 +1,10 @@
 //! Running one kernel: buffers up, launch, buffers back.
 
-use super::allocation::Allocation;
+use super::allocation::{Allocation, stray};
 use super::{Result, Session, during, images, reply_with};
 use crate::messages::Reply;
 use crate::remote::Remote;
-use crate::{Binding, Code, Freshness, Image, Job, Memory, Outcome, Purpose, Stray};
+use crate::{Binding, Code, Freshness, Image, Job, Memory, Outcome, Purpose};
 use clbook_process::frame;
 use clbook_simulator::Contents;
 use opencl3::command_queue::CommandQueue;
@@ -42,16 +42,15 @@ pub fn run(session: &mut Session, job: &Job, remote: Remote) -> Result<Outcome> 
     }
     launched?;
     let count = || tally.as_ref().map(|tally| tally.read(queue)).transpose();
-    let mut outcome = Outcome { count: count()?, ..Outcome::default() };
+    let mut outcome =
+        Outcome { count: count()?, stray: stray(&allocations, queue)?, ..Outcome::default() };
     // Only the changed are reset between timed runs, since a copy also empties the device's caches.
-    let (mut changed, mut unchanged, mut is_sound) = (Vec::new(), Vec::new(), true);
+    let (mut changed, mut unchanged, mut is_sound) =
+        (Vec::new(), Vec::new(), outcome.stray.is_none());
     for (index, (allocation, memory)) in std::iter::zip(allocations, &job.memories).enumerate() {
-        outcome.stray = outcome
-            .stray
-            .or(allocation.stray(queue)?.map(|offset| Stray { memory: index, offset }));
         let differs = memory.kept.is_none_or(|it| it.is_sent_back)
             && send_back(&allocation, queue, index, remote)?;
-        is_sound &= outcome.stray.is_none() && !(differs && memory.is_read_only);
+        is_sound &= !(differs && memory.is_read_only);
         match (memory.kept, job.purpose) {
             (Some(kept), _) => drop(session.kept.insert(kept.slot, allocation)),
             (None, Purpose::Time) if differs => {

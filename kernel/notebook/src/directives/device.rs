@@ -30,6 +30,7 @@ fn run(
         return super::devices::run(notebook, (), options, running);
     }
     let bench = &mut notebook.bench;
+    bench.fetch(bench.buffers.stale(), running)?;
     let wanted = span.text().trim_matches(['"', '\'']);
     let (catalogue, current) = bench.hardware.catalogue(running)?;
     let names: Vec<String> = catalogue

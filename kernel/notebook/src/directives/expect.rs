@@ -1,102 +1,81 @@
+mod buffers;
+mod numbers;
 mod tolerance;
 
 use super::{Directive, Run};
-use crate::buffers::Buffers;
-use crate::contents::Declaration;
-use crate::operands::{BUFFER, COMPARAND, Comparand};
-use crate::running::Running;
-use crate::{Notebook, heavy};
-use clbook_display::comparison;
-use clbook_language::Buffer;
+use crate::Notebook;
+use crate::operands::CLAIM;
+use crate::running::{Gathering, Running};
+use clbook_language::claim::Claim;
 use clbook_language::options::{Options, Setting, Takes};
-use clbook_load::Shape;
-use clbook_report::{Code, Diagnostic, Result, Span, words};
+use clbook_report::{Code, Diagnostic, Result, words};
 use tolerance::Tolerance;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "expect",
-    help: "Fails the cell unless a buffer holds these values.
+    help: "Fails the cell unless a buffer holds these values, or two numbers compare so.
 
-VALUES are as for `%buffer`. Integers must be equal. Floats may differ by 1 part in 100,000 (halves 1 \
+| write | to check |
+|---|---|
+| `a == {1, 2, 3}`, `a[:8] == b[8:]` | a buffer or slice against any VALUES of `%buffer` |
+| `c == a[i] + b[i]` | each element against a formula |
+| `sum(a) == 100`, `max(a) < 1` | two numbers, with `==`, `!=`, `<`, `<=`, `>` or `>=` |
+
+Integers must be equal. Floats may differ by 1 part in 100,000 (halves 1 \
 in 500, doubles 1 in 10¹²), and a value near zero may differ as much as 0.1 may, or as the largest expected value may \
 if that is smaller. NaN equals only NaN.",
     options: &[WITHIN],
-    action: &Run((BUFFER, COMPARAND), run),
+    action: &Run(CLAIM, run),
 };
 
 const WITHIN: Setting = Setting::new(
     "within",
-    Takes::Number("TOLERANCE"),
-    "Lets each number be off by that much instead.",
+    Takes::Tolerance,
+    "Lets each number be off by that much instead, or by a share of its expected value, as in `within 1%`.",
 );
 
 fn run(
     notebook: &mut Notebook,
-    ((actual, name), comparand): ((Buffer, Span), (Comparand, Span)),
+    claim: Claim,
     options: &Options,
     running: &mut Running,
 ) -> Result<()> {
-    let tolerance = options.number(&WITHIN);
-    if let Some((_, at)) = tolerance.clone().filter(|(most, _)| most.is_nan() || *most < 0.0) {
+    let (amount, share) = (options.number(&WITHIN), options.percentage(&WITHIN));
+    if let Some((_, at)) =
+        amount.iter().chain(&share).find(|(most, _)| most.is_nan() || *most < 0.0)
+    {
         return Err(Diagnostic::error(Code::DirectiveSyntax, "a tolerance must be 0 or more")
-            .at(at)
+            .at(at.clone())
             .help("give the largest difference to allow, as in `within 0.01`"));
     }
-    let (actual, tolerance) = (&actual, tolerance.map(|(most, _)| most));
-    let expected = expected(&notebook.bench.buffers, actual, comparand, running)?;
-    let (ours, theirs) = (actual.clone(), expected.clone());
-    let (wrong, count) = heavy::pass(actual.bytes.len(), running, move || {
-        let tolerance = tolerance.map_or_else(|| Tolerance::suiting(&theirs), Tolerance::Given);
-        let mut all =
-            ours.differences(&theirs, |leaf, scalar, a, b| tolerance.allows(leaf, scalar, a, b));
-        let first: Vec<usize> = all.by_ref().take(comparison::MOST_ROWS).collect();
-        let count = first.len() + all.count();
-        Ok((first, count))
-    })?;
-    let Some(&first) = wrong.first() else {
-        running.say(format!("✓ {} is as expected", actual.name));
-        return Ok(());
-    };
-    running.display(comparison::show(actual, &expected, &wrong, count));
-    let message = format!(
-        "{} is {}, but {} was expected",
-        actual.element_name(first),
-        actual.format(first),
-        expected.format(first)
-    );
-    let tally =
-        format!("wrong in {} of {}", words::number(count), words::count(actual.count(), "element"));
-    Err(Diagnostic::error(Code::ExpectationFailed, message)
-        .at(name)
-        .label(tally)
-        .help("work out by hand what the kernel computes for that element, and compare it with the table above"))
-}
-
-fn expected(
-    buffers: &Buffers,
-    actual: &Buffer,
-    (comparand, at): (Comparand, Span),
-    running: &mut Running,
-) -> Result<Buffer> {
-    let other = match comparand {
-        Comparand::Buffer(other) => other,
-        Comparand::Contents(contents) => {
-            let shape = match actual.columns {
-                Some(columns) => Shape::Grid(Some(actual.count() / columns), Some(columns)),
-                None => Shape::Line(Some(actual.count())),
-            };
-            let alike =
-                Declaration { name: &actual.name, element: actual.element.clone(), shape, at };
-            return alike.make(Some(contents), buffers, running);
+    let tolerance =
+        amount.map(|it| Tolerance::Given(it.0)).or(share.map(|it| Tolerance::Share(it.0 / 100.0)));
+    let result = match claim {
+        Claim::Holds(actual, expected) => {
+            buffers::check(&notebook.bench, actual, expected, tolerance, running)
+        }
+        Claim::Compares(comparison) => {
+            numbers::check(&comparison, tolerance, running.round.is_empty())
         }
     };
-    if other.count() != actual.count() || other.element.leaf_count() != actual.element.leaf_count()
-    {
-        let message =
-            format!("`{}` and `{}` differ in size", actual.declaration(), other.declaration());
-        return Err(Diagnostic::error(Code::ExpectationFailed, message)
-            .at(at)
-            .help("compare buffers of the same length and type"));
+    if running.round.is_empty() {
+        return result.map(|line| running.say(format!("✓ {line}")));
     }
-    Ok(other)
+    let ticks = running.gathered(&options.span, Ticks::default);
+    (ticks.line, ticks.count) = (result.as_ref().ok().cloned(), ticks.count + 1);
+    result.map(drop)
+}
+
+#[derive(Default)]
+struct Ticks {
+    /// `None` once it has failed.
+    line: Option<String>,
+    count: usize,
+}
+
+impl Gathering for Ticks {
+    fn finish(self: Box<Self>, running: &mut Running) {
+        let rounds = words::count(self.count, "round");
+        self.line.into_iter().for_each(|line| running.say(format!("✓ {line}, in {rounds}")));
+    }
 }

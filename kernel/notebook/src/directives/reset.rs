@@ -6,7 +6,7 @@ use clbook_report::Result;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "reset",
-    help: "Forgets every kernel, buffer, type, header and Rust variable. The device stays the same.",
+    help: "Forgets every kernel, buffer, number, type, header and Rust variable. The device stays the same.",
     options: &[FORCE],
     action: &Run((), run),
 };
@@ -19,7 +19,8 @@ const FORCE: Setting = Setting::new(
 
 fn run(notebook: &mut Notebook, (): (), _: &Options, running: &mut Running) -> Result<()> {
     let bench = &mut notebook.bench;
-    (bench.programs, bench.buffers, bench.history, notebook.rust) = Default::default();
+    (bench.programs, bench.buffers, bench.numbers, bench.history, notebook.rust) =
+        Default::default();
     running.say("The notebook's state is empty again.");
     Ok(())
 }

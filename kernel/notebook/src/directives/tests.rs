@@ -6,7 +6,7 @@ use clbook_report::{Code, Result, Source};
 
 fn options(directive: &str, text: &str) -> Result<Options> {
     let source = Source::new("cell", text);
-    let mut parser = Parser::new(&source, 0..text.len(), "")?;
+    let mut parser = Parser::new(&source, 0..text.len(), "", &())?;
     Options::parse(&mut parser, Directive::named(directive).unwrap().options)
 }
 
@@ -14,8 +14,8 @@ fn options(directive: &str, text: &str) -> Result<Options> {
 fn usage_follows_from_the_declaration() {
     for usage in [
         "%buffer TYPE NAME[N] = VALUES",
-        "%launch KERNEL(ARGUMENTS) global=G [local=L] [check=on|off]",
-        "%expect NAME == VALUES or BUFFER [within TOLERANCE]",
+        "%launch KERNEL(ARGUMENTS) global=G [local=L] [check=on|off] [-D NAME=EXPRESSION]",
+        "%expect LEFT == RIGHT [within TOLERANCE]",
         "%export FOLDER [as rust|c] [overwrite]",
         "%who",
     ] {
@@ -32,6 +32,14 @@ fn help_explains_every_option_and_choice() {
         for word in words {
             assert!(word.1.ends_with('.') && page.contains(word.1), "{word:?}");
         }
+    }
+}
+
+#[test]
+fn help_lists_every_function() {
+    let page = super::help::page("let").unwrap();
+    for function in &clbook_language::expression::operations::FUNCTIONS {
+        assert!(page.contains(&format!("`{}`", function.name())), "{}", function.form);
     }
 }
 
@@ -54,7 +62,7 @@ fn a_wrong_option_is_named() {
         ("launch", "global=4 global=8", DirectiveSyntax, "`global=` is given twice"),
         ("launch", "glboal=4", UnknownName, "did you mean `global`?"),
         ("launch", "global=4 check=maybe", UnknownName, "`on` and `off`"),
-        ("trace", "global=4 check=on", UnknownName, "`global=`, `local=` and `group=`"),
+        ("trace", "global=4 check=on", UnknownName, "`local=`, `group=` and `-D`"),
         ("expect", "withn 1", UnknownName, "did you mean `within`?"),
         ("expect", "0.1", DirectiveSyntax, "expected `within` or the end of the line"),
         ("show", "as", DirectiveSyntax, "expected a kind of display"),

@@ -2,7 +2,7 @@ use super::{Directive, Run};
 use crate::Notebook;
 use crate::operands::CALL;
 use crate::running::Running;
-use clbook_language::launch::{Call, GLOBAL, LOCAL, Launch};
+use clbook_language::launch::{Call, DEFINE, GLOBAL, LOCAL, Launch};
 use clbook_language::options::{Options, Setting, Takes};
 use clbook_report::Result;
 
@@ -17,7 +17,7 @@ buffer.
 Of a large launch one work-group is drawn: the first with a fault, or else the first.
 
 In a `%%sycl` cell, a line `%trace` or `%trace group=N` draws the next kernel that is launched below it.",
-    options: &[GLOBAL, LOCAL, GROUP],
+    options: &[GLOBAL, LOCAL, GROUP, DEFINE],
     action: &Run(CALL, run),
 };
 
@@ -33,8 +33,11 @@ fn run(
     options: &Options,
     running: &mut Running,
 ) -> Result<()> {
-    let launch = Launch { group: options.size(&GROUP), ..Launch::new(call, options) };
-    let picture = notebook.bench.trace(&launch, running)?;
+    let picture = notebook.bench.trace(
+        &Launch::new(call, options),
+        options.size(&GROUP).as_deref(),
+        running,
+    )?;
     running.display(picture);
     Ok(())
 }

@@ -2,12 +2,13 @@ use super::{Directive, Run};
 use crate::running::Running;
 use crate::{Notebook, launch};
 use clbook_display::Grid;
+use clbook_language::Scalar;
 use clbook_language::options::Options;
 use clbook_report::{Result, words};
 
 pub const DIRECTIVE: Directive = Directive {
     name: "who",
-    help: "Lists the notebook's kernels, buffers, types, headers and Rust variables.",
+    help: "Lists the notebook's kernels, buffers, numbers, types, headers and Rust variables.",
     options: &[],
     action: &Run((), run),
 };
@@ -23,6 +24,9 @@ fn run(notebook: &mut Notebook, (): (), _: &Options, running: &mut Running) -> R
     }
     for buffer in notebook.bench.buffers.all() {
         add("buffer", buffer.declaration(), words::bytes(buffer.bytes.len() as u64));
+    }
+    for (name, value) in &notebook.bench.numbers {
+        add("number", format!("{name} = {}", Scalar::Double.format(*value)), String::new());
     }
     programs.types.iter().for_each(|(name, program)| add("type", name.clone(), home(program)));
     programs.headers.keys().for_each(|name| add("header", name.clone(), String::new()));

@@ -123,10 +123,15 @@ impl Bound {
                 self.regions.push(Region { parameter: name, element, bytes, buffer });
                 return Ok(Binding::Memory(index));
             }
-            (None, Argument::Buffer(buffer), None) if parameter.ty == CType::IMAGE => {
+            (None, Argument::Buffer(buffer), None)
+                if [CType::IMAGE, CType::VOLUME].contains(&parameter.ty) =>
+            {
                 let buffer = bench.buffers.get(buffer)?;
                 let memory = self.memory(buffer, true)?;
                 return images::describe(buffer, memory, parameter, text).map(Binding::Image);
+            }
+            (Some(Space::Global | Space::Constant), Argument::Null, _) => {
+                return Ok(Binding::Address(0));
             }
             (None, Argument::Sampler(flags), None) if parameter.ty == CType::SAMPLER => {
                 let sampler = samplers::from_flags(flags)?;
@@ -162,6 +167,7 @@ impl Bound {
                     .map_err(|error| error.because(parameter.how_to_pass()))?
                     .name
             ),
+            (_, Argument::Null, _) => "`NULL`".to_owned(),
             (_, Argument::Sampler(_), _) => "a sampler".to_owned(),
             (_, Argument::Local(count), _) => format!("`local({count})`"),
             (_, Argument::Value(Value::List(..)), _) => "a list".to_owned(),

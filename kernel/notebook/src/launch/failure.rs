@@ -35,7 +35,7 @@ impl Prepared<'_> {
             Diagnostic::error(Code::DeviceCrash, format!("`{name}` crashed the device"))
                 .at(self.launch.call_span.clone())
                 .because(how)
-                .because("nothing is lost: the buffers are as they were before this launch")
+                .because("nothing is lost: this launch changed no buffer")
                 .help("look for an index outside its buffer; a small launch, or `check=on`, lets the checker name the line")
         })
     }
@@ -109,7 +109,7 @@ pub fn report(
     let mut errors: Vec<Diagnostic> = findings.iter().filter(|it| it.is_error()).cloned().collect();
     let stalls = |it: &&mut Diagnostic| matches!(it.code, Code::BarrierDivergence | Code::MayHang);
     if let Some(cause) = errors.iter_mut().find(stalls).filter(|_| is_stuck) {
-        let hung = "the device did hang, so the launch was stopped; the buffers are as they were";
+        let hung = "the device did hang, so the launch was stopped; it changed no buffer";
         cause.notes.push(hung.to_owned());
         return running.report_all(errors).err().unwrap_or(failure);
     }
@@ -139,7 +139,7 @@ pub fn report(
     errors.into_iter().for_each(|error| running.report(error));
     running.report(
         Diagnostic::note(Code::DeviceCrash, &failure.message)
-            .help("the cause is below, and the buffers are as they were")
+            .help("the cause is below, and the launch changed no buffer")
             .at(failure.span.clone()),
     );
     cause

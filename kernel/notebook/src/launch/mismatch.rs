@@ -38,7 +38,7 @@ pub fn diagnose(
     for text in [&mut job.code.text, &mut source.text] {
         text.insert_str(0, "#pragma OPENCL FP_CONTRACT OFF\n");
     }
-    let again = device.run(job, &mut || !running.interrupt.is_raised());
+    let again = device.run(job, &memories, &mut || !running.interrupt.is_raised());
     let check = checker
         .check(simulation, &mut &memories[..], Some(true), &mut || !running.interrupt.is_raised());
     let (Ok(again), Some(simulated)) = (again, clean(&check)) else {
@@ -58,7 +58,11 @@ fn as_the_kernel_sees(prepared: &Prepared, memory: usize, buffer: &Buffer) -> Bu
         .find(|region| region.buffer.as_ref().is_some_and(|(_, index)| *index == memory));
     match region.map(|region| &region.element) {
         Some(element @ (Type::Struct(_) | Type::Vector(_, 3))) if *element != buffer.element => {
-            Buffer { element: element.clone(), columns: None, ..buffer.clone() }
+            Buffer {
+                element: element.clone(),
+                sides: vec![buffer.bytes.len() / element.size()],
+                ..buffer.clone()
+            }
         }
         _ => buffer.clone(),
     }

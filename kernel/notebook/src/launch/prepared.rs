@@ -7,8 +7,8 @@ use crate::running::Running;
 use crate::{Bench, heavy};
 use clbook_checker::Checker;
 use clbook_device::{
-    Binding, Code, DeviceInfo, DeviceKind, Image, Job, Kernel, Memory, Origin, Outcome, Purpose,
-    Simulation,
+    Binding, Code, DeviceInfo, DeviceKind, Image, Job, Kept, Kernel, Memory, Origin, Outcome,
+    Purpose, Simulation,
 };
 use clbook_diagnosis::findings::Run;
 use clbook_diagnosis::launch::KernelText;
@@ -30,6 +30,10 @@ pub struct Prepared<'a> {
     pub bound: Bound,
     pub group: Vec<usize>,
     pub device: DeviceInfo,
+    /// For each buffer of a launch that is to be stored, where it stays on the device.
+    pub kept: Vec<Option<Kept>>,
+    /// It is not checked, and the buffers that stay are not sent back.
+    pub is_bare: bool,
     /// What the device gets in place of the program's own code, where its `printf` needs help.
     tamed: Option<Code>,
 }
@@ -40,8 +44,17 @@ impl Bench {
         launch: &'a Launch,
         running: &mut Running,
     ) -> Result<Prepared<'a>> {
+        self.fetch(self.buffers.stale(), running)?;
+        self.prepare_with_stale(launch, running)
+    }
+
+    pub(super) fn prepare_with_stale<'a>(
+        &mut self,
+        launch: &'a Launch,
+        running: &mut Running,
+    ) -> Result<Prepared<'a>> {
         let placed = |error: Diagnostic| error.or_at(launch.call_span.clone());
-        let (program, kernel) = self.kernel(&launch.kernel, running).map_err(placed)?;
+        let (program, kernel) = self.variant(launch, running).map_err(placed)?;
         if let Some(note) = self.programs.changed_header(&kernel.name, &program) {
             running.report(placed(note));
         }
@@ -57,13 +70,14 @@ impl Bench {
         work_size::check(launch, &kernel, device, &text, count)?;
         bound.check_fit(&kernel, device).map_err(placed)?;
         let bytes: usize = bound.buffers.iter().map(|buffer| buffer.bytes.len()).sum();
-        // The reply in a vector that doubles as it grows, and the new contents that are read from it.
-        heavy::check_memory("this launch's copies of its buffers", 3 * bytes).map_err(placed)?;
+        heavy::check_memory("the new contents of this launch's buffers", bytes).map_err(placed)?;
         running.report_all(text.undefined_sampling(&bound.samplers))?;
         let most_calls = device.printf_calls().filter(|_| text.prints());
         most_calls.and_then(|_| text.overlong_printf()).map_or(Ok(()), Err)?;
         Ok(Prepared {
             launch,
+            kept: Vec::new(),
+            is_bare: false,
             device: device.clone(),
             tamed: most_calls.map(|most| printf::tamed(&program.subject, &program.code, most)),
             group: work_size::group(launch, &kernel, device),
@@ -104,9 +118,10 @@ impl Prepared<'_> {
         self.bound.buffers.iter().map(|buffer| buffer.bytes.as_slice()).collect()
     }
 
-    pub fn job(&self, purpose: Purpose) -> Job<'_> {
-        let memory = |(index, bytes): (usize, _)| Memory {
-            bytes,
+    pub fn job(&self, purpose: Purpose) -> Job {
+        let memory = |(index, bytes): (usize, &[u8])| Memory {
+            bytes: bytes.len(),
+            kept: None,
             guarded: !self.bound.constant[index],
             is_read_only: self.is_read_only(index),
         };

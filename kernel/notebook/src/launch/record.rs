@@ -11,10 +11,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
+/// A record of larger buffers is dropped when the next launch starts, which needs the memory.
+const SMALL: usize = 64 << 20;
+
 #[derive(Default)]
 pub struct History {
     /// The last launch that ran to its end.
-    pub last: Option<Record>,
+    pub last: Option<Rc<Record>>,
     /// The latest of each kernel's.
     pub timings: HashMap<String, Timing>,
 }
@@ -52,6 +55,10 @@ impl Record {
         }
     }
 
+    pub fn is_small(&self) -> bool {
+        self.bound.buffers.iter().map(|it| it.bytes.len()).sum::<usize>() <= SMALL
+    }
+
     /// The buffer as this launch found it, if it is still as this launch left it.
     pub fn before(&self, now: &Buffer) -> Option<&Buffer> {
         let is_it = |left: &Weak<Vec<u8>>| left.as_ptr() == Arc::as_ptr(&now.bytes);
@@ -76,8 +83,13 @@ impl Record {
                 Binding::Memory(index) => Argument::Memory(*index),
                 Binding::Image(image) => {
                     let [(order, _), (channel, _)] = image_format(image);
-                    memories[image.memory].image =
-                        Some(Image { width: image.width, height: image.height, order, channel });
+                    memories[image.memory].image = Some(Image {
+                        width: image.width,
+                        height: image.height,
+                        depth: Some(image.depth).filter(|it| *it > 1),
+                        order,
+                        channel,
+                    });
                     Argument::Memory(image.memory)
                 }
                 Binding::Sampler(sampler) => {
@@ -88,7 +100,7 @@ impl Record {
                         filter,
                     })
                 }
-                Binding::Address(_) => unreachable!("only the layer sees addresses"),
+                Binding::Address(_) => Argument::Null,
                 Binding::Local(bytes) => Argument::Local(ty.clone(), bytes / ty.size()),
                 Binding::Value(bytes) => Argument::Value(ty, bytes.clone()),
             };

@@ -4,7 +4,7 @@ use super::prepared::Prepared;
 use super::watch::DeviceWatch;
 use crate::Bench;
 use crate::running::Running;
-use clbook_checker::Check;
+use clbook_checker::{Check, Excuse};
 use clbook_device::{Outcome, Purpose, Simulation, Stop};
 use clbook_diagnosis::printing::Printed;
 use clbook_report::{Result, Stream};
@@ -18,6 +18,16 @@ pub struct Runs {
 
 impl Bench {
     pub(super) fn run_both(&mut self, prepared: &Prepared, running: &mut Running) -> Result<Runs> {
+        let mut job = prepared.job(Purpose::Run);
+        std::iter::zip(&mut job.memories, &prepared.kept)
+            .for_each(|(memory, kept)| memory.kept = *kept);
+        if prepared.is_bare {
+            let (_, client) = self.hardware.device(running)?;
+            let (device, printed) = DeviceWatch::alone(running, &prepared.kernel.name, |watch| {
+                client.run(job, &prepared.memories(), watch)
+            });
+            return Ok(Runs { device: Some(device), printed, check: Err(Excuse::Declined) });
+        }
         let simulation = Simulation { keeps_state: true, ..prepared.simulation(&self.checker) };
         if prepared.is_simulated() {
             let (check, mut printed) =
@@ -36,7 +46,7 @@ impl Bench {
         };
         let (device, printed, check) =
             DeviceWatch::beside(running, &prepared.kernel.name, check, |watch| {
-                client.run(prepared.job(Purpose::Run), watch)
+                client.run(job, &prepared.memories(), watch)
             });
         Ok(Runs { device: Some(device), printed, check })
     }

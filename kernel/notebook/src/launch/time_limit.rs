@@ -22,6 +22,6 @@ pub fn halted(what: &str, running: &Running) -> Diagnostic {
         Code::LimitExceeded,
         format!("{what} was stopped after {} s", limit.as_secs_f64()),
     )
-    .because(format!("{LAUNCH_SECONDS} sets that limit; the buffers are as they were"))
+    .because(format!("{LAUNCH_SECONDS} sets that limit; no buffer was changed"))
     .help("look for a loop that never ends, or launch fewer work-items")
 }

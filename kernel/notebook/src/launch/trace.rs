@@ -31,14 +31,19 @@ pub struct Traced<'a> {
 }
 
 impl Bench {
-    pub fn trace(&mut self, launch: &Launch, running: &mut Running) -> Result<Bundle> {
+    pub fn trace(
+        &mut self,
+        launch: &Launch,
+        group: Option<&[usize]>,
+        running: &mut Running,
+    ) -> Result<Bundle> {
         let prepared = self.prepare(launch, running)?;
         let has_images = prepared.bound.bindings.iter().any(|it| matches!(it, Binding::Image(_)));
         let traced = Traced {
             kernel: &launch.kernel,
             global: &launch.global,
             local: &prepared.group,
-            group: launch.group.as_deref(),
+            group,
             remark: has_images.then_some("accesses to images are left out"),
         };
         let record = |recording| {
@@ -171,7 +176,7 @@ fn arrays(prepared: &Prepared) -> Vec<Array> {
         let (element, bytes) = (buffer.element.clone(), buffer.bytes.len());
         let image = Region { parameter: buffer.name.clone(), element, bytes, buffer: None };
         let region = regions.iter().find(passes).unwrap_or(&image);
-        array(region, Space::Global, buffer.columns.filter(|_| region.element == buffer.element))
+        array(region, Space::Global, buffer.columns().filter(|_| region.element == buffer.element))
     });
     let locals = regions.iter().filter(|region| region.buffer.is_none());
     buffers.chain(locals.map(|region| array(region, Space::Local, None))).collect()

@@ -15,6 +15,10 @@ use clbook_simulator::{Ending, Execution, Fault, Kind};
 pub struct Verdict {
     pub buffers: Vec<Buffer>,
     pub diagnostics: Vec<Diagnostic>,
+    /// To its end, with no finding.
+    pub is_checked: bool,
+    /// It wrote where it should not, so its worker was replaced.
+    pub has_strayed: bool,
 }
 
 impl Bench {
@@ -44,7 +48,12 @@ impl Bench {
         let mut outcome = result.map_err(|stop| {
             failure::report(prepared, stop, &findings, &check, printed.bytes, running)
         })?;
+        if let Some(stray) = outcome.stray.filter(|_| prepared.is_bare) {
+            // The worker is gone, and with it the buffers that it kept.
+            return Err(prepared.stray(stray));
+        }
         let stray = stray(prepared, &outcome, &check, &findings);
+        let has_strayed = has_strayed || outcome.stray.is_some();
         for (memory, contents) in outcome.contents.iter_mut().enumerate() {
             contents.take_if(|_| clean(&check).is_none() && prepared.is_read_only(memory));
         }
@@ -64,6 +73,7 @@ impl Bench {
                 &mut self.checker,
                 running,
             ),
+            None if prepared.is_bare => None,
             None => self.note(prepared, &check),
         };
         if running.interrupt.is_wished() {
@@ -71,6 +81,8 @@ impl Bench {
         }
         Ok(Verdict {
             buffers,
+            is_checked: clean(&check).is_some(),
+            has_strayed,
             diagnostics: findings.into_iter().chain(stray).chain(truncated).chain(rest).collect(),
         })
     }
@@ -112,6 +124,8 @@ impl Bench {
         Ok(Verdict {
             buffers: prepared.buffers_after(Outcome::of(execution, &prepared.memories())),
             diagnostics,
+            is_checked: true,
+            has_strayed: false,
         })
     }
 }

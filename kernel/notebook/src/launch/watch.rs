@@ -41,6 +41,18 @@ impl<'a, 'r> DeviceWatch<'a, 'r> {
         }
     }
 
+    /// For a launch with no check.
+    pub fn alone<T>(
+        running: &'a mut Running<'r>,
+        kernel: &'a str,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Printed) {
+        let mut watch = DeviceWatch { shows_output: true, ..DeviceWatch::new(running, kernel) };
+        let result = work(&mut watch);
+        watch.running.status(None);
+        (result, watch.printed)
+    }
+
     /// Does `work` while `check` runs in a thread, and then waits for that, which watches for an
     /// interrupt by itself.
     pub fn beside<T>(

@@ -7,6 +7,7 @@ use crate::{Bench, folders, heavy};
 use clbook_device::{Code, Kernel, Stop};
 use clbook_diagnosis::{Known, Subject};
 use clbook_language::cell::first_line;
+use clbook_language::{Scalar, lexer};
 use clbook_report::{Diagnostic, Result};
 use clbook_source::{Defines, Include, Piece, Unit};
 use std::rc::Rc;
@@ -28,17 +29,37 @@ impl Bench {
                 _ => error,
             }
         };
-        let program = self.read(piece, options, None, running).map_err(|error| {
+        let program = self.read(piece, options, &[], None, running).map_err(|error| {
             self.programs.mark_unread(&piece.source);
             placed(error)
         })?;
         let found = self.build(&program, running).unwrap_or_else(|error| vec![error]);
         running
-            .report_all(found.into_iter().map(placed).collect())
+            .report_all(
+                found.into_iter().map(|it| self.for_a_directives_name(placed(it))).collect(),
+            )
             .inspect_err(|_| self.programs.mark_unbuilt(&program))?;
         self.programs.mark_plain(&program);
         self.programs.add(program.clone());
         Ok(program)
+    }
+
+    /// A program cannot see the names that only directives give a value.
+    fn for_a_directives_name(&self, error: Diagnostic) -> Diagnostic {
+        let Some(at) = error.span.clone().filter(|_| error.message.contains("not declared")) else {
+            return error;
+        };
+        let (name, words) =
+            (at.text(), Vec::from_iter(lexer::tokens(&at.source.text).map(|it| it.text)));
+        let gives = |it: &[&str]| {
+            matches!(it, ["%", "let" | "for", last] | ["-", "D", last] if *last == name)
+                || it[0] == "-" && it[1].strip_prefix('D') == Some(name)
+        };
+        if !self.numbers.contains_key(name) && !words.windows(3).any(gives) {
+            return error;
+        }
+        let value = self.numbers.get(name).map_or("16".to_owned(), |it| Scalar::Double.format(*it));
+        error.because("a program is built before its directives run, and does not see their numbers").help(format!("add `#define {name} {value}`, which a launch's `-D {name}=…` overrules, or make `{name}` a parameter"))
     }
 
     /// A program that a Rust cell has built for itself. Its names are not the notebook's.
@@ -48,7 +69,7 @@ impl Bench {
         options: &[String],
         running: &mut Running,
     ) -> Result<Rc<Program>> {
-        let program = self.read(piece, options, None, running)?;
+        let program = self.read(piece, options, &[], None, running)?;
         self.build(&program, running).map(|_| program)
     }
 
@@ -59,17 +80,18 @@ impl Bench {
         piece: Piece,
         running: &mut Running,
     ) -> Result<Rc<Program>> {
-        let program = self.read(&piece, &[], None, running)?;
+        let program = self.read(&piece, &[], &[], None, running)?;
         self.programs.add(program.clone());
         self.programs.headers.insert(name, piece);
         Ok(program)
     }
 
     /// `before` is an earlier reading of the same piece, whose headers are kept.
-    fn read(
+    pub(super) fn read(
         &mut self,
         piece: &Piece,
         options: &[String],
+        fixed: &[String],
         before: Option<&Unit>,
         running: &mut Running,
     ) -> Result<Rc<Program>> {
@@ -86,17 +108,22 @@ impl Bench {
                 None => programs.header(include, options),
             };
             let driver = programs.driver_macros.known(&line);
-            let unit =
-                Unit::new(piece, &header, &Defines { given: values_of("-D", options), driver })?;
+            let unit = Unit::new(
+                piece,
+                &header,
+                &Defines { given: values_of("-D", options), fixed: fixed.to_vec(), driver },
+            )?;
             if !programs.driver_macros.learn(&unit.asked, &line, hardware, running)? {
                 break unit;
             }
         };
         let subject = Arc::new(heavy::run(running, move || Subject::new(unit))?);
-        let (is_for_another_device, kernels, standard, layouts) = Default::default();
+        let (is_for_another_device, kernels, standard, layouts, variants) = Default::default();
         Ok(Rc::new(Program {
             piece: piece.clone(),
             options: options.to_vec(),
+            fixed: fixed.to_vec(),
+            variants,
             code: Code { text: subject.unit.text().replace('\0', " "), options: line },
             subject,
             is_for_another_device,
@@ -112,12 +139,17 @@ impl Bench {
             return Ok(program);
         }
         let unit = &program.subject.unit;
-        let new = self.read(&program.piece, &program.options, Some(unit), running)?;
+        let new =
+            self.read(&program.piece, &program.options, &program.fixed, Some(unit), running)?;
         self.programs.replace(&program, &new);
         Ok(new)
     }
 
-    fn build(&mut self, program: &Program, running: &mut Running) -> Result<Vec<Diagnostic>> {
+    pub(super) fn build(
+        &mut self,
+        program: &Program,
+        running: &mut Running,
+    ) -> Result<Vec<Diagnostic>> {
         let (device, client) = self.hardware.device(running)?;
         folders::ensure_cache_for(device)?;
         let subject = program.subject.clone();

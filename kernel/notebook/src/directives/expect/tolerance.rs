@@ -8,6 +8,8 @@ const FLOOR: f64 = 0.1;
 
 pub enum Tolerance {
     Given(f64),
+    /// Of the expected magnitude.
+    Share(f64),
     /// The floor for each leaf of an element.
     Relative(Vec<f64>),
 }
@@ -35,10 +37,15 @@ impl Tolerance {
         Tolerance::Relative(floors.collect())
     }
 
+    pub fn around(expected: Number) -> Tolerance {
+        Tolerance::Relative(vec![if expected.as_f64() == 0.0 { FLOOR } else { 0.0 }])
+    }
+
     pub fn allows(&self, leaf: usize, scalar: Scalar, actual: Number, expected: Number) -> bool {
         let (a, b) = (actual.as_f64(), expected.as_f64());
         let allowed = match (self, scalar) {
             (Tolerance::Given(given), _) => *given,
+            (Tolerance::Share(share), _) => share * b.abs(),
             (Tolerance::Relative(floors), Scalar::Half) => 2e-3 * b.abs().max(floors[leaf]),
             (Tolerance::Relative(floors), Scalar::Double) => 1e-12 * b.abs().max(floors[leaf]),
             (Tolerance::Relative(floors), _) => 1e-5 * b.abs().max(floors[leaf]),

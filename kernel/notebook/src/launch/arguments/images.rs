@@ -1,4 +1,4 @@
-//! A 2-D buffer as an `image2d_t`. The pixels' format follows from the buffer's type and from the
+//! A buffer as an `image2d_t` or `image3d_t`. The pixels' format follows from the buffer's type and from the
 //! built-in that the kernel reads or writes them with.
 
 use super::{Parameter, wrong};
@@ -6,7 +6,7 @@ use clbook_device::{Channel, DeviceInfo, Image};
 use clbook_diagnosis::launch::KernelText;
 use clbook_language::{Buffer, Scalar, Type};
 use clbook_report::{Code, Diagnostic, Result, words};
-use clbook_source::Call;
+use clbook_source::{CType, Call};
 
 /// `memory` is the buffer's place among the launch's.
 pub fn describe(
@@ -16,10 +16,25 @@ pub fn describe(
     text: &KernelText,
 ) -> Result<Image> {
     let (name, held) = (&buffer.name, &buffer.element);
-    let Some(width) = buffer.columns else {
-        let message = format!("`{}` has no rows, so it cannot be an image", buffer.declaration());
-        return Err(wrong(message)
-            .help(format!("give it two sides: `%buffer {held} {name}[HEIGHT][WIDTH]`")));
+    let unsuited = |why: &str, sides: &str| {
+        wrong(format!("`{}` {why}", buffer.declaration())).help(format!("give it {sides}"))
+    };
+    let (depth, height, width) = match (&buffer.sides[..], parameter.ty == CType::VOLUME) {
+        (&[height, width], false) => (1, height, width),
+        (&[depth @ (2..), height, width], true) => (depth, height, width),
+        (_, true) => {
+            return Err(unsuited(
+                "lacks the two layers or more of an `image3d_t`",
+                &format!("three sides: `%buffer {held} {name}[DEPTH][HEIGHT][WIDTH]`"),
+            ));
+        }
+        (&[_], _) => {
+            return Err(unsuited(
+                "has no rows, so it cannot be an image",
+                &format!("two sides: `%buffer {held} {name}[HEIGHT][WIDTH]`"),
+            ));
+        }
+        _ => return Err(unsuited("has layers, which an `image2d_t` lacks", "to an `image3d_t`")),
     };
     let (lane, channels) = match *held {
         Type::Scalar(lane) if lane.size() < 8 => (lane, 1),
@@ -31,7 +46,7 @@ pub fn describe(
         }
     };
     let channel = channel(lane, buffer, &accesses(parameter, text), text)?;
-    Ok(Image { memory, width, height: buffer.count() / width, depth: 1, channels, channel })
+    Ok(Image { memory, width, height, depth, channels, channel })
 }
 
 /// The kernel's calls of `read_image…` and `write_image…` on a parameter.
@@ -96,17 +111,23 @@ pub fn passed_twice(buffer: &Buffer) -> Diagnostic {
 }
 
 pub fn check_fit(image: &Image, buffer: &Buffer, device: &DeviceInfo) -> Result<()> {
-    let Some([width, height]) = device.max_image else {
+    let Some(([width, height], solid)) = device.max_image else {
         return Err(wrong(format!("the device {} has no images", device.name)).help(
             "choose another with `%device`, or take a `global` pointer in place of the image",
         ));
     };
-    if image.width <= width && image.height <= height {
+    let [width, height, depth] = if image.depth > 1 { solid } else { [width, height, 1] };
+    if image.width <= width && image.height <= height && image.depth <= depth {
         return Ok(());
     }
+    let layers = if image.depth > 1 {
+        format!("{} of ", words::count(depth, "layer"))
+    } else {
+        String::new()
+    };
     let [width, height] = [width, height].map(words::number);
     let message = format!(
-        "`{}` is too large for an image; this device allows {height} rows of {width} pixels",
+        "`{}` is too large for an image; this device allows {layers}{height} rows of {width} pixels",
         buffer.declaration()
     );
     Err(Diagnostic::error(Code::LimitExceeded, message)

@@ -75,7 +75,7 @@ pub fn compare_elements(ours: &Type, theirs: &Type) -> Result<()> {
 /// Refuses Rust's rows if each would start somewhere else in an element of the kernel's. The rows
 /// of a `%buffer` are only a shape, and lesson 11 relies on that.
 pub fn check_rows(buffer: &Buffer, wanted: &Type) -> Result<()> {
-    let (Some(columns), name) = (buffer.columns, &buffer.name) else { return Ok(()) };
+    let (Some(columns), name) = (buffer.columns(), &buffer.name) else { return Ok(()) };
     let row = columns * buffer.element.size();
     let help = match (&buffer.element, wanted) {
         _ if !buffer.from_rust || row.is_multiple_of(wanted.size()) => return Ok(()),

@@ -83,6 +83,7 @@ impl Parameter {
             }
             (Some(_), _) => "the name of a buffer, made with `%buffer`",
             (None, &CType::IMAGE) => "the name of a 2-D buffer, made with `%buffer`",
+            (None, &CType::VOLUME) => "the name of a 3-D buffer, made with `%buffer`",
             (None, &CType::SAMPLER) => {
                 "flags, as in `CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST`"
             }

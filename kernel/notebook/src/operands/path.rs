@@ -1,4 +1,4 @@
-//! A folder's name, which needs quotation marks only if it has a blank.
+//! A file's or folder's name, which needs quotation marks only if it has a blank.
 
 use clbook_language::options::{self, Setting};
 use clbook_language::{Parser, expand_home, typographic};
@@ -6,8 +6,8 @@ use clbook_report::Result;
 use std::path::PathBuf;
 
 /// Text in quotation marks, or all up to the next blank.
-pub fn read(parser: &mut Parser, options: &[Setting]) -> Result<PathBuf> {
-    let (start, what) = (parser.here(), "a folder's name");
+pub fn read(parser: &mut Parser, options: &[Setting], noun: &str) -> Result<PathBuf> {
+    let (start, what) = (parser.here(), &format!("a {noun}'s name"));
     let text = if start.text().starts_with(['"', '\'']) {
         parser.string(what)?
     } else {
@@ -23,17 +23,17 @@ pub fn read(parser: &mut Parser, options: &[Setting]) -> Result<PathBuf> {
         // C's comments and quotes hide the end of the name.
         let taken = parser.since(&start);
         if taken.text() != word.strip_suffix(';').unwrap_or(word) {
-            return Err(parser.error("this folder's name needs quotation marks".to_owned(), taken));
+            return Err(parser.error(format!("this {noun}'s name needs quotation marks"), taken));
         }
         taken.text().to_owned()
     };
     if text.trim().is_empty() {
-        return Err(parser.error("the folder's name is empty".to_owned(), start));
+        return Err(parser.error(format!("the {noun}'s name is empty"), start));
     }
     if !parser.at_end() && !options::seems_next(parser, options) {
         return Err(parser
             .expected("an option or the end of the line")
-            .because("a folder's name needs quotation marks if it has a space"));
+            .because(format!("{what} needs quotation marks if it has a space")));
     }
     Ok(expand_home(&text))
 }
