@@ -54,7 +54,7 @@ def test_a_missing_brace_is_traced_to_its_partner(kernel, deleted, opened, inden
         ("a[1] = 0;", "a[1] = 'x;", 6, "this `'` is never closed"),
         ("0;\n}", "0;\n}\n}", 8, "this `}` closes nothing"),
         ("{1, 2, 3, 4}", "{1,\n  2,\n  3, 4", 8, "this `{` is never closed"),
-        ("{1, 2, 3, 4}", "1,\n  2,\n  3, 4}", 8, "expected values, but found `1`"),
+        ("{1, 2, 3, 4}", "1,\n  2,\n  3, 4}", 8, "a list of values needs braces"),
     ],
 )
 def test_other_brackets_without_a_partner(kernel, right, typed, line, message):

@@ -93,7 +93,15 @@ impl Contents {
                 let help = "write a list in braces, such as `{1, 2, 3}`, a formula such as `2 * i`, or `load(\"FILE\")`";
                 return Err(parser.expected("values").help(help));
             }
-            _ => Values::Fill(Value::parse(parser)?),
+            _ => {
+                let value = Value::parse(parser)?;
+                if parser.peek(0) == "," {
+                    return Err(parser
+                        .error("a list of values needs braces".to_owned(), start)
+                        .help("begin it with `{` and end it with `}`, as in `{1, 2, 3}`"));
+                }
+                Values::Fill(value)
+            }
         };
         Ok(Contents::Values(values))
     }

@@ -4,7 +4,7 @@ use crate::expression::CONSTANTS;
 use crate::lexer::Kind;
 use crate::options::{Define, Options, Setting, Takes, Word};
 use crate::{Number, Parser, Type, Value};
-use clbook_report::{Result, Span};
+use clbook_report::{Diagnostic, Result, Span, words};
 
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
@@ -117,6 +117,8 @@ fn argument(parser: &mut Parser) -> Result<Argument> {
         let count = parser.count("the number of elements")?;
         parser.expect(")")?;
         Ok(Argument::Local(count))
+    } else if parser.peek(1) == "(" && !is_known && words::differ_by_a_slip(word, "local") {
+        Err(Diagnostic::unknown("function", word, ["local"], "write `local(N)`").at(parser.here()))
     } else if word.starts_with("CLK_") && !is_known {
         let mut flags = vec![parser.take()];
         while parser.eat("|") {

@@ -1,5 +1,6 @@
 //! What comes out of a run.
 
+use crate::costs::Costs;
 use crate::{Finding, Kind, Object, Site};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -23,6 +24,8 @@ pub struct Execution {
     pub traffic: Vec<Traffic>,
     pub leeway: Leeway,
     pub record: Record,
+    /// If they were asked for, and a work-group ran to its end.
+    pub costs: Option<Costs>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -20,6 +20,7 @@ pub struct Launch {
     pub statics: Vec<(usize, Vec<u8>)>,
     pub limits: Limits,
     pub recording: Option<Recording>,
+    pub counts_costs: bool,
     /// A power of two, up to [`SUB_GROUP`].
     pub sub_group: Option<usize>,
     /// The memories that a host reaches by address, in order of address. Such an address is followed

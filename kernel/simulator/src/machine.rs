@@ -129,7 +129,7 @@ impl<'a> Machine<'a> {
             Op::GuardStream { is_whole } => self.guard_stream(*is_whole, lanes),
             Op::Load(transfer) => self.load(transfer, lanes)?,
             Op::Store(transfer) => self.store(transfer, lanes)?,
-            Op::Move => self.move_each(lanes)?,
+            Op::Move(_) => self.move_each(lanes)?,
             Op::Atomic(atomic) => self.atomic(atomic, lanes)?,
             Op::Fence => {
                 let semantics = registers.get(step.ins[0], lanes[0]) as u32;

@@ -53,7 +53,7 @@ fn cost(step: &Step) -> u64 {
         Op::Load(transfer) | Op::Store(transfer) => 2 + 4 * transfer.leaves.len() as u64,
         Op::Unset(..) | Op::Read | Op::Guard { .. } | Op::Switch(_) => 2,
         Op::Forget(_) | Op::Collective(_) | Op::StartCopy(_) => 20,
-        Op::Move | Op::Atomic(_) => 80,
+        Op::Move(_) | Op::Atomic(_) => 80,
         Op::ReadImage { .. } | Op::WriteImage => 200,
         Op::Print(values) => 300 + 400 * values.iter().map(|it| it.lanes as u64).sum::<u64>(),
         _ => 1,

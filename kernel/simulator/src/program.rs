@@ -52,6 +52,8 @@ pub(crate) struct Traits {
     /// For an id: it serves as a coordinate, and is not merely folded into one number.
     pub is_coordinate: bool,
     pub is_compared: bool,
+    /// For a read of a vector, the lanes that nothing needs, as bits.
+    pub unused: u32,
     pub leeway: Leeway,
 }
 
@@ -82,8 +84,8 @@ pub(crate) enum Op {
     Load(Transfer),
     /// Takes a pointer, then the values.
     Store(Transfer),
-    /// Takes the target, the source and the number of bytes.
-    Move,
+    /// Takes the target, the source and the number of bytes, for values with this alignment.
+    Move(usize),
     /// Takes a pointer, then the operands.
     Atomic(Atomic),
     Fence,
@@ -122,6 +124,7 @@ pub(crate) struct Operation {
     pub class: Class,
     /// In steps, for each work-item.
     pub cost: u8,
+    pub flops: u8,
     pub leeway: Leeway,
     /// What it means when `run` objects, and the type of the operands.
     pub hazard: Option<(Hazard, Number)>,
@@ -282,7 +285,14 @@ pub(crate) struct Link {
 
 impl Operation {
     pub fn new(run: Lanewise) -> Self {
-        Operation { run, class: Class::Other, cost: 1, leeway: Leeway::Rounding, hazard: None }
+        Operation {
+            run,
+            class: Class::Other,
+            cost: 1,
+            flops: 0,
+            leeway: Leeway::Rounding,
+            hazard: None,
+        }
     }
 
     pub fn class(self, class: Class) -> Self {
@@ -291,6 +301,10 @@ impl Operation {
 
     pub fn cost(self, cost: u8) -> Self {
         Operation { cost, ..self }
+    }
+
+    pub fn flops(self, flops: u8) -> Self {
+        Operation { flops, ..self }
     }
 
     pub fn leeway(self, leeway: Leeway) -> Self {
@@ -315,7 +329,7 @@ impl Op {
     pub fn writes(&self) -> bool {
         match self {
             Op::Atomic(atomic) => atomic.update.is_some(),
-            _ => matches!(self, Op::Store(_) | Op::Move | Op::StartCopy(_) | Op::WriteImage),
+            _ => matches!(self, Op::Store(_) | Op::Move(_) | Op::StartCopy(_) | Op::WriteImage),
         }
     }
 }

@@ -75,6 +75,7 @@ fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> R
             .map(|it| machine.memory.changes(it))
             .collect(),
         statics,
+        costs: machine.costs(finished),
         footprints: machine.footprints(),
         traffic: machine.traffic(is_complete),
         leeway: if is_free { Leeway::Any } else { leeway.unwrap_or_default() },
@@ -133,9 +134,13 @@ fn run_groups(machine: &mut Machine, finished: &mut usize) -> Result<()> {
         *finished += 1;
     }
     let (in_order, mut sampled) = (*finished, HashSet::new());
-    for group in sampling::order(machine.grid.groups)
-        .filter(|group| *group >= in_order && sampled.insert(*group))
-        .take(count - in_order)
+    machine.observers.costs.iter_mut().for_each(|it| it.begin_sample(in_order));
+    let order: Box<dyn Iterator<Item = usize>> = match machine.launch.counts_costs {
+        true => Box::new(sampling::even(count)),
+        false => Box::new(sampling::order(machine.grid.groups)),
+    };
+    for group in
+        order.filter(|group| *group >= in_order && sampled.insert(*group)).take(count - in_order)
     {
         if machine.memory.taken > SAMPLE_BYTES && !fits(machine.steps / 2, *finished) {
             return Err(Ending::OutOfSteps);

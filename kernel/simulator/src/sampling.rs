@@ -24,6 +24,24 @@ pub fn order(sides: [usize; 3]) -> impl Iterator<Item = usize> {
         .filter(move |group| *group < count)
 }
 
+/// Every group once, so that any first few are spread evenly and in step with no row or period.
+pub fn even(count: usize) -> impl Iterator<Item = usize> {
+    let shares_a_factor = |step: &usize| {
+        std::iter::successors(Some((count, *step)), |(a, b)| {
+            a.checked_rem(*b).map(|rest| (*b, rest))
+        })
+        .last()
+        .is_some_and(|it| it.0 > 1)
+    };
+    let step = ((count as f64 / std::f64::consts::GOLDEN_RATIO) as usize..)
+        .find(|it| !shares_a_factor(it))
+        .unwrap_or(1);
+    (0..count).scan(0, move |group, _| {
+        *group = (*group + step) % count;
+        Some(*group)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -34,6 +52,8 @@ mod tests {
         assert_eq!(BTreeSet::from_iter(order([10, 7, 1]).take(8)), BTreeSet::from([0, 9, 60, 69]));
         for sides in [[1, 1, 1], [13, 1, 1], [5, 4, 3]] {
             assert_eq!(BTreeSet::from_iter(order(sides)).len(), sides.iter().product());
+            let count = sides.iter().product();
+            assert_eq!(BTreeSet::from_iter(even(count)).len(), count);
         }
     }
 }

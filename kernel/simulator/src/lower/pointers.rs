@@ -234,7 +234,9 @@ impl Lowering<'_> {
             _ => self.code.constant(self.module.size(self.module.pointee(to.ty)?.1)? as u64),
         };
         let ins = [self.guarded(&to, Kind::Write)?, self.guarded(&from, Kind::Read)?, size];
-        self.code.push(Op::Move, &ins, &[]);
+        let (alignment, _) =
+            memory_access(it.rest(if it.op == Code::CopyMemorySized { 3 } else { 2 }));
+        self.code.push(Op::Move(alignment.unwrap_or(1) as usize), &ins, &[]);
         Ok(())
     }
 

@@ -121,7 +121,7 @@ impl Lowering<'_> {
         let (copy, size) = (self.code.constant(address::of(region)), self.module.size(ty)?);
         let ins =
             [copy, self.guarded(argument, crate::Kind::Read)?, self.code.constant(size as u64)];
-        self.code.push(Op::Move, &ins, &[]);
+        self.code.push(Op::Move(self.module.alignment(ty)?), &ins, &[]);
         Ok(copy)
     }
 }

@@ -4,6 +4,7 @@ mod arithmetic;
 mod bounds;
 pub mod clock;
 mod copies;
+mod costs;
 pub mod definedness;
 mod divergence;
 mod findings;
@@ -26,6 +27,7 @@ pub(crate) struct Observers {
     pub findings: findings::Findings,
     pub clock: clock::Clock,
     pub record: record::Recorder,
+    pub costs: Option<Box<costs::Counter>>,
     /// Unset bytes were copied to global memory, where a device leaves any value.
     pub has_stored_unset: bool,
     origins: definedness::Origins,
@@ -47,6 +49,7 @@ impl Observers {
             findings,
             clock: clock::Clock::new(program, launch),
             record,
+            costs: launch.counts_costs.then(Box::default),
             origins,
             hazards,
             races: races::Races::new(program),
@@ -67,6 +70,7 @@ impl Machine<'_> {
         self.observers.clock.begin_group(self.group.number)?;
         self.memory.take_room(32)?;
         self.record_group();
+        self.observers.costs.iter_mut().for_each(|it| it.begin_group(self.group.size()));
         self.memory.opened.clone().into_iter().try_for_each(|region| self.unset_local(region))
     }
 
@@ -75,6 +79,7 @@ impl Machine<'_> {
         self.check_gathered(gathered)?;
         self.report_waiting();
         self.report_unfinished_copies();
+        self.observers.costs.iter_mut().for_each(|it| it.end_group());
         Ok(())
     }
 

@@ -73,8 +73,12 @@ impl Machine<'_> {
         self.reached[at] = true;
         for now in block.steps.clone() {
             self.now = now;
+            if self.launch.counts_costs {
+                self.count_step(lanes);
+            }
             self.execute(lanes)?;
         }
+        self.count_block(at, lanes);
         Ok(())
     }
 
@@ -90,7 +94,7 @@ impl Machine<'_> {
         (differences == 0).then(|| block.next[self.case(first)])
     }
 
-    fn case(&self, choice: u64) -> usize {
+    pub(super) fn case(&self, choice: u64) -> usize {
         match &self.step().op {
             Op::Switch(cases) => {
                 cases.iter().position(|case| *case == choice).map_or(0, |at| at + 1)

@@ -48,6 +48,7 @@ pub fn describe(program: &mut Program, lives: &[Option<Life>]) {
             Op::Atomic(_) => it.listens = decides.contains(&step.outs[0]),
             Op::Load(_) => {
                 it.is_signal = !step.outs.iter().any(|out| matters.contains(out));
+                it.unused = flow.unused_lanes(step);
                 it.is_staged = step.outs.iter().any(|out| staged.contains(out));
             }
             Op::Store(_) => {
@@ -145,6 +146,19 @@ impl<'a> Flow<'a> {
     fn writers_in(&self, register: Register, steps: &Range<usize>) -> &[usize] {
         let all = &self.writers[register as usize];
         &all[all.partition_point(|it| *it < steps.start)..all.partition_point(|it| *it < steps.end)]
+    }
+
+    /// Those that are never read, or only to be put back. A value that is wholly dead was still asked for.
+    fn unused_lanes(&self, load: &Step) -> u32 {
+        let puts_back = |at: usize, reader: &usize| matches!(&self.steps[*reader].op, Op::Store(it) if it.untouched >> at & 1 == 1);
+        let readers =
+            || load.outs.iter().take(16).map(|out| &self.readers[*out as usize]).enumerate();
+        let unused = readers().filter(|(at, all)| all.iter().all(|reader| puts_back(*at, reader)));
+        if readers().all(|(_, all)| all.is_empty()) {
+            0
+        } else {
+            unused.fold(0, |bits, (at, _)| bits | 1 << at)
+        }
     }
 
     /// The registers that `wanted` picks from some steps, and all that they are worked out from there.

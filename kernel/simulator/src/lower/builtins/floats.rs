@@ -34,11 +34,11 @@ pub fn operation(op: Op, bits: u32) -> Option<Operation> {
         };
     }
     Some(match op {
-        Op::FAdd => each_float!(bits, |a: F, b: F| a + b),
-        Op::FSub => each_float!(bits, |a: F, b: F| a - b),
-        Op::FMul | Op::VectorTimesScalar => each_float!(bits, |a: F, b: F| a * b),
-        Op::FDiv => each_float!(bits, |a: F, b: F| a / b).cost(4),
-        Op::FRem => each_float!(bits, |a: F, b: F| a % b).cost(40),
+        Op::FAdd => each_float!(bits, |a: F, b: F| a + b).flops(1),
+        Op::FSub => each_float!(bits, |a: F, b: F| a - b).flops(1),
+        Op::FMul | Op::VectorTimesScalar => each_float!(bits, |a: F, b: F| a * b).flops(1),
+        Op::FDiv => each_float!(bits, |a: F, b: F| a / b).flops(1).cost(4),
+        Op::FRem => each_float!(bits, |a: F, b: F| a % b).flops(1).cost(40),
         Op::FNegate => each_float!(bits, |a: F| -a),
         Op::FOrdEqual => holds!(Some(Equal)),
         Op::FUnordEqual => holds!(Some(Equal) | None),
@@ -72,16 +72,18 @@ pub fn function(function: Function, bits: u32) -> Option<Operation> {
                 + f64::from(c))
                 as f32))
             .cost(2)
+            .flops(2)
         }
         (fma, 32) => {
-            Operation::new(lanewise!(|a: f32, b: f32, c: f32| libm::fmaf(a, b, c))).cost(8)
+            Operation::new(lanewise!(|a: f32, b: f32, c: f32| libm::fmaf(a, b, c))).cost(8).flops(2)
         }
         (mad | fma, 16) => Operation::new(lanewise!(|a: f16, b: f16, c: f16| {
             convert::nearest_half(libm::fma(a.into(), b.into(), c.into()))
         }))
-        .cost(30),
+        .cost(30)
+        .flops(2),
         (mad | fma, _) => {
-            Operation::new(lanewise!(|a: f64, b: f64, c: f64| libm::fma(a, b, c))).cost(8)
+            Operation::new(lanewise!(|a: f64, b: f64, c: f64| libm::fma(a, b, c))).cost(8).flops(2)
         }
         (fabs, _) => each_float!(bits, |a: F| a.copysign(F::from(1u8))),
         (copysign, _) => each_float!(bits, |a: F, b: F| a.copysign(b)),

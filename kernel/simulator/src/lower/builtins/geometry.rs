@@ -36,7 +36,7 @@ pub fn extended(lowering: &mut Lowering, name: Function, it: &Instruction) -> Lo
         (length | fast_length, [a]) => vec![work.length(a)],
         (distance | fast_distance, [a, b]) => {
             let difference =
-                |(a, b): (&_, &_)| work.step(lanewise!(|a: f64, b: f64| a - b), 1, &[*a, *b]);
+                |(a, b): (&_, &_)| work.step(lanewise!(|a: f64, b: f64| a - b), (1, 1), &[*a, *b]);
             let apart: Vec<Register> = std::iter::zip(a, b).map(difference).collect();
             vec![work.length(&apart)]
         }
@@ -47,10 +47,11 @@ pub fn extended(lowering: &mut Lowering, name: Function, it: &Instruction) -> Lo
                 if at == 3 {
                     return work.code.constant(0);
                 }
-                let other = work.step(lanewise!(|a: f64, b: f64| a * b), 1, &[a[last], b[next]]);
+                let other =
+                    work.step(lanewise!(|a: f64, b: f64| a * b), (1, 1), &[a[last], b[next]]);
                 work.step(
                     lanewise!(|a: f64, b: f64, c: f64| a * b - c),
-                    1,
+                    (1, 2),
                     &[a[next], b[last], other],
                 )
             };
@@ -77,26 +78,26 @@ impl<'a> Doubles<'a> {
         Ok((Doubles { code: &mut lowering.code, ty, leeway }, vectors))
     }
 
-    fn step(&mut self, run: Lanewise, cost: u8, ins: &[Register]) -> Register {
-        self.code.compute(Operation::new(run).cost(cost).leeway(self.leeway), ins)
+    fn step(&mut self, run: Lanewise, (cost, flops): (u8, u8), ins: &[Register]) -> Register {
+        self.code.compute(Operation::new(run).cost(cost).flops(flops).leeway(self.leeway), ins)
     }
 
-    fn fold(&mut self, run: Lanewise, cost: u8, a: &[Register], b: &[Register]) -> Register {
+    fn fold(&mut self, run: Lanewise, cost: (u8, u8), a: &[Register], b: &[Register]) -> Register {
         let zero = self.code.constant(0);
         std::iter::zip(a, b).fold(zero, |sum, (a, b)| self.step(run, cost, &[sum, *a, *b]))
     }
 
     fn dot(&mut self, a: &[Register], b: &[Register]) -> Register {
-        self.fold(lanewise!(|sum: f64, a: f64, b: f64| sum + a * b), 1, a, b)
+        self.fold(lanewise!(|sum: f64, a: f64, b: f64| sum + a * b), (1, 2), a, b)
     }
 
     /// Only a double's square can overflow a double.
     fn length(&mut self, a: &[Register]) -> Register {
         if self.ty == DOUBLE {
-            return self.fold(lanewise!(|sum: f64, a: f64| libm::hypot(sum, a)), 20, a, a);
+            return self.fold(lanewise!(|sum: f64, a: f64| libm::hypot(sum, a)), (20, 2), a, a);
         }
         let square = self.dot(a, a);
-        self.step(lanewise!(|square: f64| square.sqrt()), 6, &[square])
+        self.step(lanewise!(|square: f64| square.sqrt()), (6, 1), &[square])
     }
 
     /// Scaled by its largest lane first. If that is infinite, only the infinite lanes count.
@@ -107,7 +108,7 @@ impl<'a> Doubles<'a> {
             } else {
                 most
             }),
-            1,
+            (1, 0),
             a,
             a,
         );
@@ -116,11 +117,12 @@ impl<'a> Doubles<'a> {
             _ if a.is_infinite() && most.is_infinite() => a.signum(),
             _ => a / most,
         });
-        let scaled: Vec<Register> = a.iter().map(|a| self.step(scale, 4, &[*a, largest])).collect();
+        let scaled: Vec<Register> =
+            a.iter().map(|a| self.step(scale, (4, 0), &[*a, largest])).collect();
         let square = self.dot(&scaled, &scaled);
         let divide =
             lanewise!(|a: f64, square: f64| if square == 0.0 { a } else { a / square.sqrt() });
-        scaled.iter().map(|a| self.step(divide, 8, &[*a, square])).collect()
+        scaled.iter().map(|a| self.step(divide, (8, 1), &[*a, square])).collect()
     }
 
     fn narrowed(&mut self, results: &[Register]) -> Vec<Register> {

@@ -71,7 +71,7 @@ fn function(function: Function) -> Option<Operation> {
     }
     macro_rules! near {
         ($work:path) => { near!(|x: f64| $work(x)) };
-        ($($closure:tt)*) => { Operation::new(lanewise!($($closure)*)).cost(40).leeway(Leeway::Maths) };
+        ($($closure:tt)*) => { Operation::new(lanewise!($($closure)*)).cost(40).flops(1).leeway(Leeway::Maths) };
     }
     let fast = |precise| self::function(precise).map(|it| it.leeway(Leeway::Any));
     Some(match function {
@@ -118,7 +118,7 @@ fn function(function: Function) -> Option<Operation> {
         tgamma => near!(libm::tgamma).cost(200),
         degrees => near!(f64::to_degrees).cost(1),
         radians => near!(f64::to_radians).cost(1),
-        mix => near!(|x: f64, y: f64, a: f64| x + (y - x) * a).cost(2),
+        mix => near!(|x: f64, y: f64, a: f64| x + (y - x) * a).cost(2).flops(3),
         smoothstep => near!(|low: f64, high: f64, x: f64| {
             let t = ((x - low) / (high - low)).clamp(0.0, 1.0);
             t * t * (3.0 - 2.0 * t)
@@ -130,7 +130,7 @@ fn function(function: Function) -> Option<Operation> {
         round => exact!(|x: f64| libm::round(x)),
         trunc => exact!(|x: f64| libm::trunc(x)),
         fdim => exact!(|x: f64, y: f64| libm::fdim(x, y)),
-        fmod => exact!(|x: f64, y: f64| libm::fmod(x, y)).cost(40),
+        fmod => exact!(|x: f64, y: f64| libm::fmod(x, y)).flops(1).cost(40),
         remainder | remquo => exact!(|x: f64, y: f64| libm::remainder(x, y)).cost(60),
         fract => exact!(|x: f64, most: f64| match x {
             _ if x.is_infinite() => 0f64.copysign(x),
@@ -170,8 +170,8 @@ fn function(function: Function) -> Option<Operation> {
             x.signum()
         })
         .cost(2),
-        half_divide | native_divide => exact!(|x: f64, y: f64| x / y).leeway(Leeway::Any),
-        half_recip | native_recip => exact!(|x: f64| 1.0 / x).leeway(Leeway::Any),
+        half_divide | native_divide => exact!(|x: f64, y: f64| x / y).flops(1).leeway(Leeway::Any),
+        half_recip | native_recip => exact!(|x: f64| 1.0 / x).flops(1).leeway(Leeway::Any),
         half_cos | native_cos => fast(cos)?,
         half_exp | native_exp => fast(exp)?,
         half_exp2 | native_exp2 => fast(exp2)?,

@@ -271,7 +271,7 @@ impl Machine<'_> {
         let steps = &self.program.steps;
         let corrects = matches!(steps[atomic].op, Op::Atomic(it) if matches!(it.effect, Effect::CompareAndReplace | Effect::Bound));
         corrects
-            && matches!(steps[read].op, Op::Load(_) | Op::Move)
+            && matches!(steps[read].op, Op::Load(_) | Op::Move(_))
             && (read < atomic || self.program.loop_around(read, atomic).is_some())
     }
 
