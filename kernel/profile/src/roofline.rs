@@ -4,10 +4,10 @@ use crate::Totals;
 use clbook_simulator::costs::SECTOR;
 
 /// docs/profile.md gives the method.
-pub const GPU: &str = "NVIDIA H100";
-pub const SOURCE: &str = "measured with a copy and with a chain of multiply-adds";
-pub const BYTES_A_SECOND: f64 = 3.0e12;
-pub const FLOPS_A_SECOND: f64 = 60e12;
+pub const GPU: &str = "NVIDIA H200";
+pub const SOURCE: &str = "measured with a float4 copy and with chains of multiply-adds";
+pub const BYTES_A_SECOND: f64 = 4.25e12;
+pub const FLOPS_A_SECOND: f64 = 66e12;
 
 /// The flops, and the bytes of all the sectors of global memory.
 pub fn flops_and_bytes(totals: &Totals) -> (f64, f64) {
