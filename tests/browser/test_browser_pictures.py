@@ -27,6 +27,35 @@ kernel void flip(global const int *in, global int *out) {
 %buffer int out[8]
 %trace flip(in, out) global=8 local=8"""
     ],
+    # The picture in docs/profile.md.
+    "profile": [
+        """%%opencl
+kernel void pick(global const float *in, global float *out, int stride) {
+    int i = get_global_id(0);
+    out[i] = 2 * in[stride * i];
+}
+%buffer float in[32768]
+%buffer float out[1024]
+%profile pick(in, out, 32) global=1024 local=128"""
+    ],
+    "profiles": [
+        """%%opencl
+kernel void mixed(global const float *in, global float *out, int stride) {
+    local float tile[32][32];
+    int i = get_global_id(0), l = get_local_id(0);
+    tile[l][0] = in[stride * i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i % 2)
+        out[i] = sin(tile[31 - l][0]) * cos(i * 0.5f) + sqrt(i + 1.0f);
+    else
+        out[i] = exp(i * 0.01f) * cos(i * 0.25f) + log(i + 1.0f);
+}
+%buffer float in[65536]
+%buffer float out[64]
+%profile mixed(in, out, 1024) global=64 local=32""",
+        "%profile mixed(in, out, 1) global=64 local=32",
+        "%for s in 1..4\n%profile mixed(in, out, s) global=64 local=32\n%end",
+    ],
     "buffers": [
         """%%opencl
 typedef struct { char kind; float2 at; short tag; } Body;

@@ -10,13 +10,15 @@ pub fn title(text: &str) -> Markup {
     html! { div style="font-family:monospace;font-weight:bold" { (text) } }
 }
 
-/// What stands between backticks is set as code.
 pub fn remark(text: &str) -> Markup {
+    html! { div style="opacity:0.75;font-size:90%" { (prose(text)) } }
+}
+
+/// What stands between backticks is set as code.
+pub fn prose(text: &str) -> Markup {
     html! {
-        div style="opacity:0.75;font-size:90%" {
-            @for (place, piece) in text.split('`').enumerate() {
-                @if place % 2 == 1 { code { (piece) } } @else { (piece) }
-            }
+        @for (place, piece) in text.split('`').enumerate() {
+            @if place % 2 == 1 { code { (piece) } } @else { (piece) }
         }
     }
 }
