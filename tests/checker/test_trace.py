@@ -1,12 +1,15 @@
 """`%trace` against access sets worked out here, from the algorithms and not from any run."""
 
+import io
 import re
+from base64 import b64decode
 from collections import defaultdict
 from itertools import product
 
 import pytest
+from PIL import Image
 
-from cells import PRODUCTS, REDUCTION
+from cells import PRODUCTS, REAL_SIZES, REDUCTION
 
 
 def accesses(text):
@@ -170,3 +173,103 @@ kernel void k(global int *a) {
     text = kernel.ok("%trace k(a) global=1").text
     assert "writes a[4] at line 3 of put.h" in text
     assert f"writes a[5] at line 6 of cell [{count}]" in text
+
+
+def drawings(cell):
+    """Each drawing's SVG, without the legend."""
+    found = re.findall(r"svg\+xml;base64,([^\"]+)", cell.displays[0]["text/html"])
+    return [b64decode(it).decode() for it in found[1:]]
+
+
+def dots(svg, least_alpha=1):
+    """A chart's filled dots, as (row, column)."""
+    image = Image.open(io.BytesIO(b64decode(re.search(r"png;base64,([^\"]+)", svg)[1])))
+    places = product(range(image.height), range(image.width))
+    return {(y, x) for y, x in places if image.getpixel((x, y))[3] >= least_alpha}
+
+
+@pytest.mark.parametrize("side", [4, 16, 32])
+def test_a_tile_is_drawn_whole_with_one_work_items_part(kernel, side):
+    kernel.ok(REAL_SIZES)
+    cell = kernel.ok(f"%trace tiled(a, b, c) global=64x64 local={side}x{side} -D T={side}")
+    a, _, ta, _, row, column, *_, c = drawings(cell)
+    tile = set(product(range(side), repeat=2))
+    assert dots(a) == dots(ta) == dots(row) == dots(column) == dots(c) == tile
+    assert "solid: item (1, 2)" in row
+    assert dots(row, 255) == {(2, k) for k in range(side)}
+    assert dots(column, 255) == {(k, 1) for k in range(side)}
+    assert f"after barrier {128 // side}\n" in cell.text
+
+
+@pytest.mark.parametrize("size", [64, 256, 1024])
+def test_a_large_reduction_shows_every_partner_and_every_step(kernel, size):
+    kernel.ok(REAL_SIZES)
+    cell = kernel.ok(f"%trace tree(in, out, local({size})) global={size} local={size}")
+    for svg, reach in zip(drawings(cell)[2:4], (32, 16), strict=True):
+        assert dots(svg) == {(i, i + far) for i in range(reach) for far in (0, reach)}
+    assert cell.text.count("after barrier") == size.bit_length() - 1
+    last = size // 2 - 1
+    assert accesses(cell.text)[1, (last,), "reads"] == {("part", last), ("part", size - 1)}
+    assert ("the whole group: reads in[0:" in cell.text) == (size > 64)
+
+
+@pytest.mark.parametrize(
+    ("size", "by", "share"), [(64, 1, 1), (64, 2, 1), (64, 32, 8), (8, 32, 1), (100, 3, 2)]
+)
+def test_a_stride_is_drawn_to_scale_and_named(kernel, size, by, share):
+    kernel.ok(REAL_SIZES)
+    svg, _ = drawings(kernel.ok(f"%trace stride(in, out, {by}) global={size} local={size}"))
+    assert dots(svg) == {(i // -(-size // 64), i * by // share) for i in range(size)}
+    assert f"next item: {by} element" in svg
+
+
+def test_lettered_cells_keep_untouched_columns_and_idle_rows(kernel):
+    [svg] = drawings(
+        kernel.ok("""%%opencl
+kernel void k(global int *a) { int i = get_global_id(0); if (i % 2 == 0) a[100 + 3 * i] = 1; }
+%buffer int a[4096]
+%trace k(a) global=6 local=6""")
+    )
+    labels = [int(it) for it in re.findall(r">(\d+)</text>", svg)]
+    assert labels == [*range(100, 113), *range(5)]
+
+
+def test_one_fault_among_a_thousand_work_items_shows_and_keeps_the_scale(kernel):
+    kernel.ok(REAL_SIZES)
+    cell = kernel.ok("%trace slips(in, out) global=1024 local=1024")
+    read, written = drawings(cell)
+    assert dots(read) == {(i, i) for i in range(64)}
+    cross, diamond = "l8 8m0-8l-8 8", "l5 5-5 5-5-5z"
+    assert [(it.count(cross), it.count(diamond)) for it in (read, written)] == [(1, 0), (0, 2)]
+    assert {(0, (333,), "reads"), (0, (700,), "writes")} <= accesses(cell.text).keys()
+
+
+def test_a_late_step_with_a_fault_is_drawn_and_the_gaps_are_marked(kernel):
+    text = kernel.ok("""%%opencl
+kernel void k(global int *a) {
+    for (int t = 0; t < 50; t++) {
+        a[t == 30 ? 0 : get_global_id(0)] = t;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+%buffer int a[256]
+%trace k(a) global=256 local=256""").text
+    assert re.search(r"left out\n  after barrier 30\n", text)
+    assert "… 18 steps left out\n  after barrier 49\n" in text
+
+
+def test_a_groups_copy_is_drawn_for_all_of_its_work_items(kernel):
+    cell = kernel.ok("""%%opencl
+kernel void k(global const int *a, local int *t) {
+    event_t done = async_work_group_copy(t, a, 64, 0);
+    wait_group_events(1, &done);
+}
+%buffer int a[64]
+%trace k(a, local(64)) global=64 local=64""")
+    assert [dots(svg) for svg in drawings(cell)] == [set(product(range(64), repeat=2))] * 2
+
+
+def test_a_trace_of_noise_stays_small(kernel):
+    kernel.ok(REAL_SIZES)
+    [bundle] = kernel.ok("%trace noise(out) global=256 local=256").displays
+    assert sum(map(len, bundle.values())) < 500_000

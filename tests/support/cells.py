@@ -84,3 +84,51 @@ kernel void tiled(global const float *a, global const float *b, global float *c)
 %buffer float a[4][4]
 %buffer float b[4][4]
 %buffer float c[4][4]"""
+
+# Kernels to trace in groups of a real size. `tiled` takes its side as `-D T=16`.
+REAL_SIZES = """%%opencl
+#ifndef T
+#define T 4
+#endif
+kernel void stride(global const int *in, global int *out, int by) {
+    int i = get_global_id(0);
+    out[i] = in[i * by];
+}
+kernel void tree(global const int *in, global int *out, local int *part) {
+    int i = get_local_id(0);
+    part[i] = in[i];
+    for (int reach = get_local_size(0) / 2; reach > 0; reach /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i < reach) part[i] += part[i + reach];
+    }
+    if (i == 0) out[0] = part[0];
+}
+kernel void tiled(global const float *a, global const float *b, global float *c) {
+    local float ta[T][T], tb[T][T];
+    int x = get_global_id(0), y = get_global_id(1), u = x % T, v = y % T;
+    float sum = 0;
+    for (int t = 0; t < 64; t += T) {
+        ta[v][u] = a[y * 64 + t + u];
+        tb[v][u] = b[(t + v) * 64 + x];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < T; k++) sum += ta[v][k] * tb[k][u];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    c[y * 64 + x] = sum;
+}
+kernel void slips(global const int *in, global int *out) {
+    int i = get_global_id(0);
+    out[i == 700 ? 3 : i] = in[i == 333 ? 90000000 : i];
+}
+kernel void noise(global int *out) {
+    uint seed = get_global_id(0);
+    for (int round = 0; round < 20; round++) {
+        for (int k = 0; k < 20; k++) out[((seed = seed * 1664525 + 1013904223) >> 8) % 4100]++;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+%buffer int in[4096]
+%buffer int out[4096]
+%buffer float a[64][64]
+%buffer float b[64][64]
+%buffer float c[64][64]"""

@@ -1,6 +1,6 @@
 //! How many reads and writes of global and local memory each work-item made.
 
-use super::Scene;
+use super::scene::Scene;
 use crate::grid::{Entry, Grid, abridged};
 use clbook_report::words;
 use clbook_trace::{Access, Kind};
@@ -15,7 +15,7 @@ const PIXELS_PER_ACCESS: f64 = 8.0;
 type Counts = [usize; 4];
 
 pub fn table(scene: &Scene) -> Grid {
-    let size: usize = scene.local.iter().product();
+    let size = scene.group_size();
     let shown = scene.groups.iter().flat_map(|&group| (0..size).map(move |item| (group, item)));
     let mut by_item: BTreeMap<(usize, usize), Counts> = shown.map(|id| (id, [0; 4])).collect();
     let mut total = [0; 4];

@@ -1,6 +1,6 @@
 //! A trace's races and stray accesses, in words: one line for each line of the program that has some.
 
-use super::Scene;
+use super::scene::Scene;
 use clbook_report::words;
 use clbook_trace::{Access, Kind, Line};
 use std::collections::BTreeSet;
