@@ -5,13 +5,14 @@ mod budget;
 mod notes;
 mod seen;
 
+pub use budget::WHOLE;
 pub use notes::{ABSENCE, cure_of_absence};
 pub use seen::{group_of, touches};
 
 use budget::Budget;
 use clbook_device::{Client, Origin, Simulation, Stop, Watch};
 use clbook_report::Span;
-use clbook_simulator::{Contents, Ending, Execution, Fault, Recording, Waiting};
+use clbook_simulator::{Contents, Ending, Execution, Fault, Launch, Waiting};
 use clbook_watcher::{Caller, wire};
 
 /// However small a teacher makes the limit on buffers.
@@ -39,6 +40,9 @@ pub enum Excuse {
 }
 
 pub type Check = Result<Execution, Excuse>;
+
+/// Has a launch observed in some way, as by recording it. Such a run leaves nothing behind.
+pub type Adjust<'a> = &'a dyn Fn(&mut Launch);
 
 /// A launch that the layer has reported, and holds back until it gets its answer.
 pub struct Seen<'a> {
@@ -95,16 +99,17 @@ impl Checker {
         &mut self,
         seen: &mut Seen,
         wish: Option<bool>,
-        recording: Option<Recording>,
+        adjust: Option<Adjust>,
         watch: &mut dyn Watch,
     ) -> Check {
         let mut launch = match seen::simulated(seen.launch, seen.local.clone()) {
             Ok(launch) => launch,
             Err(what) => return lacking(what),
         };
-        (launch.limits.bytes, launch.limits.output, launch.recording) = (self.room, 0, recording);
+        (launch.limits.bytes, launch.limits.output) = (self.room, 0);
+        adjust.inspect(|adjust| adjust(&mut launch));
         let (origin, kernel) = (seen.origin.clone(), seen.launch.kernel.clone());
-        let simulation = Simulation { origin, kernel, launch, keeps_state: recording.is_none() };
+        let simulation = Simulation { origin, kernel, launch, keeps_state: adjust.is_none() };
         let check = self.check(simulation, seen.caller, wish, watch);
         if seen.caller.has_failed { check.and(Err(Excuse::Crashed)) } else { check }
     }

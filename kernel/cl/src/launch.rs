@@ -2,7 +2,7 @@
 
 use crate::buffer::values_of;
 use crate::wire::Message;
-use crate::{Buffer, MacroValue, Result, WorkSize};
+use crate::{Buffer, Error, MacroValue, Profile, Result, WorkSize};
 use std::panic::UnwindSafe;
 use std::time::Duration;
 
@@ -63,6 +63,14 @@ impl Launch {
     #[track_caller]
     pub fn time(self) -> Result<Duration> {
         Ok(Duration::from_nanos(self.ask("time")?.number() as u64))
+    }
+
+    /// Shows what the launch would cost a GPU, as `%profile` does, and gives the totals. It prints
+    /// nothing and changes no buffer.
+    #[track_caller]
+    pub fn profile(self) -> Result<Profile> {
+        Profile::read(&self.ask("profile")?.text())
+            .ok_or_else(|| Error("the clbook kernel's profile lacks a total".to_owned()))
     }
 
     #[track_caller]

@@ -16,6 +16,7 @@ mod describe;
 #[doc(hidden)]
 pub mod hooks;
 mod launch;
+mod profile;
 mod show;
 mod size;
 #[doc(hidden)]
@@ -24,6 +25,7 @@ pub mod wire;
 pub use buffer::{Buffer, buffer, get};
 pub use define::MacroValue;
 pub use launch::{Argument, Launch, Local, NULL, Null, launch, local};
+pub use profile::Profile;
 pub use show::{Shown, show};
 pub use size::WorkSize;
 

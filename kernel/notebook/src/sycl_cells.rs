@@ -1,18 +1,48 @@
 //! `%%sycl` cells, which share nothing with the rest of the notebook but its checker and its outputs.
 
 use crate::Notebook;
+use crate::directives::profile::WHOLE;
 use crate::directives::trace::GROUP;
-use crate::launch::Traced;
+use crate::launch::profile::{allowance, counted};
+use crate::launch::{History, Traced};
 use crate::running::Running;
 use clbook_language::cell::{self, Body, Directive};
-use clbook_language::options::Options;
+use clbook_language::options::{Options, Setting};
+use clbook_profile::{Profile, Space, Subject};
 use clbook_report::{Diagnostic, Interrupt, Result, Source, Span, Stream};
 use clbook_simulator::Site;
+use clbook_simulator::costs::Costs;
 use clbook_sycl::{Marked, Program};
 use clbook_trace::{Line, Trace};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-const USAGE: &str = "%trace [group=N]";
+const REVERSED: &str = "sizes and ids list SYCL's last dimension first";
+
+/// What a directive asks of the launch below it.
+#[derive(Clone)]
+enum Mark {
+    Trace { group: Option<Vec<usize>> },
+    Profile { is_whole: bool },
+}
+
+impl Mark {
+    fn read(line: &Directive) -> Result<Mark> {
+        let options = |usage: &'static str, declared: &[Setting]| {
+            Options::parse(&mut line.parser(usage, &())?, declared).map_err(|error| {
+                error.help(format!(
+                    "in a SYCL cell, write `{usage}` on a line of its own, above the launch"
+                ))
+            })
+        };
+        Ok(match line.name.as_str() {
+            "profile" => {
+                Mark::Profile { is_whole: options("%profile [check=on]", &[WHOLE])?.has(&WHOLE) }
+            }
+            _ => Mark::Trace { group: options("%trace [group=N]", &[GROUP])?.size(&GROUP) },
+        })
+    }
+}
 
 pub fn run(
     notebook: &mut Notebook,
@@ -21,33 +51,101 @@ pub fn run(
     body: Body,
     running: &mut Running,
 ) -> Result<()> {
-    let read = |line: &Directive| {
-        let options = Options::parse(&mut line.parser(USAGE, &())?, &[GROUP]);
-        options.map_err(|error| {
-            error.help(format!(
-                "in a SYCL cell, write `{USAGE}` on a line of its own, above the launch"
-            ))
-        })
-    };
-    let marks = body.directives.iter().map(read).collect::<Result<_>>()?;
+    let history = &mut notebook.bench.history;
+    let profiles = body.directives.iter().filter(|it| it.name == "profile").count();
+    history.totals.take_if(|_| profiles > 0);
+    let marks = body.directives.iter().map(Mark::read).collect::<Result<_>>()?;
     let program = Program {
         source: source.clone(),
         code: body.code,
         options,
         marks: body.directives.iter().map(Directive::span).collect(),
     };
-    let mut cell = SyclCell { running, first_line: cell::first_line(source), marks };
-    notebook
-        .sycl
-        .run(&program, &mut notebook.bench.checker, &mut cell)
-        .map_err(|error| error.or_at(cell.first_line))
+    let first_line = cell::first_line(source);
+    let mut cell = SyclCell { running, history, first_line, marks, profiled: Vec::new() };
+    let outcome = notebook.sycl.run(&program, &mut notebook.bench.checker, &mut cell);
+    // Otherwise one launch's totals might be taken for another's.
+    cell.history.totals.take_if(|_| cell.profiled.len() < profiles);
+    outcome.map_err(|error| error.or_at(cell.first_line))
 }
 
 struct SyclCell<'a, 'r> {
     running: &'a mut Running<'r>,
+    history: &'a mut History,
     /// For a diagnostic that names no line of the program.
     first_line: Span,
-    marks: Vec<Options>,
+    marks: Vec<Mark>,
+    /// For each profile so far, the names of the global memory that its kernel uses.
+    profiled: Vec<BTreeSet<String>>,
+}
+
+impl SyclCell<'_, '_> {
+    fn trace(&mut self, launch: Marked, group: Option<&[usize]>) -> Result<()> {
+        let traced = Traced {
+            kernel: &launch.name,
+            global: launch.global,
+            local: launch.local,
+            group,
+            remark: (launch.global.len() > 1).then_some(REVERSED),
+        };
+        let line = |site: &Site| Some(Line { number: site.0.first()?.line, home: None });
+        let picture = traced.draw(
+            |recording| {
+                let check = (launch.simulate)(&|it| it.recording = Some(recording));
+                traced.usable(check, self.running)
+            },
+            |execution| Trace::new(execution, Vec::new(), line),
+        )?;
+        self.running.display(picture);
+        Ok(())
+    }
+
+    fn profile(&mut self, launch: Marked, is_whole: bool) -> Result<()> {
+        let check = (launch.simulate)(&|it| {
+            (it.counts_costs, it.limits.steps) = (true, allowance(is_whole))
+        });
+        let (execution, mut costs) = counted(check, &launch.name, self.running)?;
+        let omitted = costs.accesses.extract_if(.., |it| it.site.0.is_empty()).count();
+        let subject = Subject {
+            kernel: launch.name,
+            global: launch.global.to_vec(),
+            local: launch.local.to_vec(),
+            macros: Vec::new(),
+            groups: execution.groups,
+            is_sycl: true,
+        };
+        let line = |site: &Site| Some(Span::of_line(&self.first_line.source, site.0.first()?.line));
+        let mut profile = Profile::new(subject, &costs, line);
+        let remarks = [
+            (
+                launch.is_local_chosen,
+                "the size of a work-group was chosen for you; an `nd_range` sets it",
+            ),
+            (launch.global.len() > 1, REVERSED),
+            (
+                omitted > 0,
+                "what SYCL itself does, as for a `stream` or a `reduction`, is left out, except from `barriers` and the two `most_` totals",
+            ),
+        ];
+        profile.remarks.extend(remarks.into_iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+        let (identity, now) =
+            (self.identify(&costs), (profile.subject.clone(), profile.totals.clone()));
+        self.history.totals = Some(now.clone());
+        let previous = self.history.profiles.insert(identity, now);
+        self.running.display(clbook_display::profile::show(&profile, previous.as_ref()));
+        Ok(())
+    }
+
+    /// A lambda has no name, and its line moves. It is known again by the memory that it works on,
+    /// and by its turn among those of its cell that work on the same.
+    fn identify(&mut self, costs: &Costs) -> String {
+        let global = costs.accesses.iter().filter(|it| it.object.space == Space::Global);
+        let names = BTreeSet::from_iter(global.map(|it| it.object.name.clone()));
+        let identity =
+            format!("{names:?} {}", self.profiled.iter().filter(|it| **it == names).count());
+        self.profiled.push(names);
+        identity
+    }
 }
 
 impl clbook_sycl::Cell for SyclCell<'_, '_> {
@@ -72,21 +170,9 @@ impl clbook_sycl::Cell for SyclCell<'_, '_> {
     }
 
     fn observe(&mut self, mark: usize, launch: Marked) -> Result<()> {
-        let group = self.marks[mark].size(&GROUP);
-        let traced = Traced {
-            kernel: &launch.name,
-            global: launch.global,
-            local: launch.local,
-            group: group.as_deref(),
-            remark: (launch.global.len() > 1)
-                .then_some("sizes and ids list SYCL's last dimension first"),
-        };
-        let line = |site: &Site| Some(Line { number: site.0.first()?.line, home: None });
-        let picture = traced.draw(
-            |recording| traced.usable((launch.record)(recording), self.running),
-            |execution| Trace::new(execution, Vec::new(), line),
-        )?;
-        self.running.display(picture);
-        Ok(())
+        match self.marks[mark].clone() {
+            Mark::Trace { group } => self.trace(launch, group.as_deref()),
+            Mark::Profile { is_whole } => self.profile(launch, is_whole),
+        }
     }
 }

@@ -2,11 +2,13 @@
 
 use crate::progress::Progress;
 use crate::{Cell, Program};
-use clbook_checker::{Check, Checker, Excuse, MOST_SEEN, Seen, group_of, lacking, stalls, touches};
+use clbook_checker::{
+    Adjust, Check, Checker, Excuse, MOST_SEEN, Seen, group_of, lacking, stalls, touches,
+};
 use clbook_device::Origin;
 use clbook_diagnosis::sycl::{self, Run, Scene};
 use clbook_report::{Code, Diagnostic, words};
-use clbook_simulator::{Ending, Fault, Recording, Waiting};
+use clbook_simulator::{Ending, Fault, Waiting};
 use clbook_watcher::Caller;
 use clbook_watcher::wire::{self, Answer, Report};
 use std::time::{Duration, Instant};
@@ -20,7 +22,10 @@ pub struct Marked<'a> {
     pub name: String,
     pub global: &'a [usize],
     pub local: &'a [usize],
-    pub record: &'a mut dyn FnMut(Recording) -> Check,
+    /// The program left `local` to the driver.
+    pub is_local_chosen: bool,
+    /// Its sites keep only the learner's lines, so that those of the library's own work are empty.
+    pub simulate: &'a mut dyn FnMut(Adjust) -> Check,
 }
 
 pub struct Watching<'a> {
@@ -184,10 +189,9 @@ impl<'a> Watching<'a> {
         let (scene, launch, local, interrupt) =
             (self.scene, seen.launch, seen.local.clone(), cell.interrupt());
         let (run, calls) = (Run { scene, launch, is_whole: false }, scene.places(&launch.calls));
-        let mut record = |recording| {
+        let mut simulate = |adjust: Adjust| {
             let watch = &mut || !interrupt.is_raised();
-            let mut execution =
-                self.checker.check_seen(seen, Some(true), Some(recording), watch)?;
+            let mut execution = self.checker.check_seen(seen, Some(true), Some(adjust), watch)?;
             sycl::keep_own(&run, &mut execution);
             Ok(execution)
         };
@@ -200,8 +204,13 @@ impl<'a> Watching<'a> {
         };
         for mark in Vec::from_iter(self.marks.extract_if(.., is_due)) {
             let name = format!("the kernel on line {}", scene.text.line(calls[0]));
-            let marked =
-                Marked { name, global: &launch.global, local: &local, record: &mut record };
+            let marked = Marked {
+                name,
+                global: &launch.global,
+                local: &local,
+                is_local_chosen: launch.local.is_none(),
+                simulate: &mut simulate,
+            };
             let failure = cell.observe(mark, marked).err().filter(|_| !interrupt.is_raised());
             self.found.extend(failure.map(|it| it.or_at(self.program.marks[mark].clone())));
         }
@@ -222,15 +231,20 @@ impl<'a> Watching<'a> {
             self.found.append(&mut self.suspicion);
         } else if self.found.iter().all(|it| !it.is_error()) {
             let help = match excuse {
-                Some(_) => "a trace comes from the checker, which this program ran without",
+                Some(_) => "that takes the checker, which this program ran without",
                 None => {
                     "put it on a line of its own, just above a `submit` or a `parallel_for` that runs"
                 }
             };
             let unmet = |mark: &usize| {
-                Diagnostic::warning(Code::NoTrace, "no launch below this line was traced")
-                    .at(self.program.marks[*mark].clone())
-                    .help(help)
+                let at = &self.program.marks[*mark];
+                let name = at.text().split_whitespace().next().unwrap_or_default();
+                Diagnostic::warning(
+                    Code::NoTrace,
+                    format!("`{name}` saw no launch below this line"),
+                )
+                .at(at.clone())
+                .help(help)
             };
             self.found.extend(self.marks.iter().map(unmet));
         }

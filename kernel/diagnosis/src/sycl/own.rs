@@ -1,7 +1,8 @@
 //! Leaving of a run only what the learner wrote, under the learner's names.
 
 use super::Run;
-use clbook_simulator::{Ending, Event, Execution, Fault, Finding, Object, Place, Role, Site};
+use clbook_simulator::costs::Costs;
+use clbook_simulator::{Ending, Event, Execution, Fault, Finding, Kind, Object, Role, Site};
 
 /// The name by which the compiler knows the cell.
 pub const FILE: &str = "cell";
@@ -19,6 +20,13 @@ fn is_of_a_stream(site: &Site) -> bool {
     site.0.iter().any(|frame| frame.file.ends_with("sycl/stream.hpp"))
 }
 
+fn trim_or_clear(site: &mut Site) {
+    if is_of_a_stream(site) {
+        site.0.clear();
+    }
+    trim(site);
+}
+
 /// `_arg_scale.factor` is the capture `scale.factor`. A large range has the kernel inside a wrapper.
 fn captured(name: &str) -> &str {
     let name = name.strip_prefix("_arg_").unwrap_or(name);
@@ -32,14 +40,37 @@ pub fn keep_own(run: &Run, execution: &mut Execution) {
         site.take_if(|it| it.0.is_empty());
     }
     let record = &mut execution.record;
-    for site in &mut record.sites {
-        if is_of_a_stream(site) {
-            site.0.clear();
-        }
-        trim(site);
-    }
+    record.sites.iter_mut().for_each(trim_or_clear);
     record.accesses.retain(|it| !record.sites[it.site].0.is_empty());
     record.objects.iter_mut().for_each(|it| rename(run, it));
+    execution.costs.iter_mut().for_each(|it| keep_costs(run, it));
+}
+
+/// The library's own accesses are left with an empty site, so that a profile can say that it omits them.
+fn keep_costs(run: &Run, costs: &mut Costs) {
+    let is_kept = |site: &mut Site| {
+        trim_or_clear(site);
+        !site.0.is_empty()
+    };
+    costs.work.retain_mut(|it| is_kept(&mut it.site));
+    costs.branches.retain_mut(|it| is_kept(&mut it.site));
+    // A stream writes to each of its own buffers. What it only reads, the learner has given it to print.
+    let written =
+        costs.accesses.iter().filter(|it| it.kind != Kind::Read && is_of_a_stream(&it.site));
+    let of_streams = Vec::from_iter(written.map(|it| it.object.clone()));
+    for access in &mut costs.accesses {
+        access.site.0.retain(|_| !of_streams.contains(&access.object));
+        trim(&mut access.site);
+        rename(run, &mut access.object);
+        size_elements(&mut access.object, access.worst.bytes);
+    }
+}
+
+/// No type is known for USM that the kernel reaches only through a pointer in memory.
+fn size_elements(object: &mut Object, accessed: usize) {
+    if object.element.is_empty() && object.bytes.is_multiple_of(accessed) && accessed > 0 {
+        (object.lengths, object.element_bytes) = (vec![object.bytes / accessed], accessed);
+    }
 }
 
 fn rename(run: &Run, object: &mut Object) {
@@ -59,13 +90,8 @@ fn keep(run: &Run, Finding { fault, event, .. }: &mut Finding) -> bool {
     let is_direct = event.site.0.first().is_some_and(|it| is_own(&it.file));
     trim(&mut event.site);
     let is_seen = |event: &Event| !event.site.0.is_empty();
-    // No type is known for USM that the kernel reaches only through a pointer in memory.
-    if let Fault::OutOfBounds { place: Place { object, .. }, bytes, .. } = fault
-        && object.element.is_empty()
-        && object.bytes.is_multiple_of(*bytes)
-        && *bytes > 0
-    {
-        (object.lengths, object.element_bytes) = (vec![object.bytes / *bytes], *bytes);
+    if let Fault::OutOfBounds { place, bytes, .. } = fault {
+        size_elements(&mut place.object, *bytes);
     }
     match fault {
         Fault::OutOfBounds { place, .. }

@@ -221,7 +221,7 @@ impl<'a> Text<'a> {
             .find_map(name)
     }
 
-    /// Whether a call at `call` comes under a `%trace` that stands just before `mark`: it follows in the
+    /// Whether a call at `call` comes under a directive that stands just before `mark`: it follows in the
     /// same block, or it submits the command group that holds the mark.
     pub fn is_marked(&self, mark: usize, call: usize) -> bool {
         let block = self.around(mark).next().map_or(self.tokens.len(), |it| it.end);

@@ -1,13 +1,15 @@
 //! The requests of the `cl` library.
 
-use crate::Bench;
+use super::spelling;
 use crate::launch::layout;
 use crate::running::Running;
+use crate::{Bench, directives};
 use clbook_language::launch::{Argument, Launch, format_size};
 use clbook_language::lexer::{self, Kind};
 use clbook_language::options::Define;
 use clbook_language::shape::{MOST_SIDES, product};
-use clbook_language::{Buffer, Scalar, Type};
+use clbook_language::{Buffer, Number, Scalar, Type};
+use clbook_profile::TOTALS;
 use clbook_report::{Code, Diagnostic, Result, Span, words};
 use clbook_rust::{Message, Types};
 use std::sync::Arc;
@@ -27,6 +29,9 @@ pub fn serve(
         let mut runs = bench.time(&launch(types, fields, at)?, running)?.nanoseconds;
         runs.sort();
         return Ok(runs[runs.len() / 2].to_string().into_bytes());
+    }
+    if verb == "profile" {
+        return profile(bench, &launch(types, fields, at)?, running).map(String::into_bytes);
     }
     let name = fields.text();
     if verb == "shape" {
@@ -60,6 +65,18 @@ pub fn serve(
         _ => {}
     }
     Ok(Vec::new())
+}
+
+/// Answers with a line `name=value` for each field of `cl::Profile`.
+fn profile(bench: &mut Bench, launch: &Launch, running: &mut Running) -> Result<String> {
+    let mut profile = bench.profile(launch, running)?;
+    profile.remarks.iter_mut().for_each(|it| *it = spelling::text_in_rust(it));
+    directives::profile::show(bench, &profile, running);
+    let totals = std::iter::zip(TOTALS, profile.totals.0).map(|(total, value)| match value {
+        Number::Int(count) => format!("{}={count}\n", total.name),
+        Number::Float(share) => format!("{}={share}\n", total.name),
+    });
+    Ok(format!("{}is_estimate={}", String::from_iter(totals), profile.subject.is_estimate()))
 }
 
 fn create(
@@ -162,7 +179,7 @@ fn launch(types: &mut Types, mut fields: Message, at: &Option<Span>) -> Result<L
         (fields.text(), work_size(&fields.text())?, work_size(&fields.text())?);
     let global = global.ok_or_else(|| {
         Diagnostic::error(Code::WorkSize, "this launch does not say how many work-items to run")
-            .help("add `.global(n)` before `.run()` or `.time()`")
+            .help("add `.global(n)` before `.run()`, `.time()` or `.profile()`")
     })?;
     let check = Some(fields.text()).filter(|wish| !wish.is_empty()).map(|wish| wish == "on");
     let (mut arguments, mut defines) = (Vec::new(), Vec::new());

@@ -40,6 +40,10 @@ pub fn in_rust(diagnostic: Diagnostic) -> Diagnostic {
     diagnostic
 }
 
+pub fn text_in_rust(text: &str) -> String {
+    respell(text, code)
+}
+
 /// For a launch that went straight to a driver.
 pub fn in_opencl3(diagnostic: Diagnostic) -> Diagnostic {
     let size = |word: &str| {
@@ -87,6 +91,7 @@ fn code(text: &str) -> Option<String> {
         match text {
             "%show" => Some("cl::show".to_owned()),
             "%time" => Some(".time()".to_owned()),
+            "%profile" => Some(".profile()".to_owned()),
             // This is advice on a cell's options.
             "-D NAME=VALUE" => None,
             "-D" => Some(".define".to_owned()),
@@ -142,6 +147,7 @@ mod tests {
             ("global=(W, H) local=8x8", Some(".global((W, H)).local([8, 8])")),
             ("-D TILE=8 -D T=float", Some(r#".define("TILE", 8).define("T", "float")"#)),
             ("NULL", Some("cl::NULL")),
+            ("%profile", Some(".profile()")),
             ("%show m[0:2] as image", Some(r#"cl::show("m[0:2] as image")?"#)),
             ("%buffer int a[4]", Some(r#"cl::buffer("a", &vec![0i32; 4])?"#)),
             (
