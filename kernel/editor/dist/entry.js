@@ -115,9 +115,11 @@
   };
   var DIRECTIVE = {
     /** Needed only where `%name` could also be a remainder. */
-    name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|time|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+    name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|time|profile|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+    /** Those that a SYCL cell can hold. */
+    mark: /^%(trace|profile)\b/,
     /** Those that take `-D`. */
-    building: anyOf("%launch %time %trace"),
+    building: anyOf("%launch %time %trace %profile"),
     /** These count only before `=`. */
     option: anyOf("global local check group min max"),
     keyword: anyOf("as within overwrite"),
@@ -210,7 +212,7 @@
       return "meta";
     }
     const between = state.line === "directive" || /^[;{}]$/.test(state.previous);
-    const allowed = kind === "directives" || kind === "opencl" && between;
+    const allowed = kind === "sycl" ? stream.match(DIRECTIVE.mark, false) : kind === "directives" || between;
     const isRemainder = state.line === "directive" && !stream.match(DIRECTIVE.name, false);
     if (allowed && !isRemainder && stream.match(/^%[a-z]\w*/)) {
       if (state.line === "directive") state.depth = state.directiveDepth;
@@ -267,9 +269,10 @@
     const name = stream.current();
     const outermost = state.depth === state.directiveDepth;
     if (state.previous === ".") return "plain";
+    if (name === "profile" && stream.match(/^\s*\.(?!\.)/, false)) return "variableName.standard";
     if (state.directive === "%for" && state.tokens === 2 && name === "in") return "keyword";
-    if (state.tokens > 1) {
-      const isOption = outermost && stream.match(/^\s*=(?!=)/, false);
+    const isOption = outermost && stream.match(/^\s*=(?!=)/, false);
+    if (state.tokens > 1 || isOption && DIRECTIVE.mark.test(state.directive)) {
       if (isOption && DIRECTIVE.option.test(name) && state.previous !== "-D") return "keyword";
       if (outermost && DIRECTIVE.keyword.test(name)) return "keyword";
       if (state.previous === "as" || state.previous === "=" && /^(on|off)$/.test(name)) {

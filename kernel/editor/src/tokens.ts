@@ -131,7 +131,7 @@ function opener(kind: Kind, stream: StringStream, state: State): Style | null {
   }
   // Between statements, `%` cannot be C's remainder. So a misspelt name counts too.
   const between = state.line === "directive" || /^[;{}]$/.test(state.previous);
-  const allowed = kind === "directives" || (kind === "opencl" && between);
+  const allowed = kind === "sycl" ? stream.match(DIRECTIVE.mark, false) : kind === "directives" || between;
   // Within a directive's brackets, it can be again.
   const isRemainder = state.line === "directive" && !stream.match(DIRECTIVE.name, false);
   if (allowed && !isRemainder && stream.match(/^%[a-z]\w*/)) {
@@ -194,10 +194,11 @@ function directiveWord(stream: StringStream, state: State): Style {
   const name = stream.current();
   const outermost = state.depth === state.directiveDepth;
   if (state.previous === ".") return "plain";
+  if (name === "profile" && stream.match(/^\s*\.(?!\.)/, false)) return "variableName.standard";
   if (state.directive === "%for" && state.tokens === 2 && name === "in") return "keyword";
-  // What comes right after a directive's name is the user's own word, or a type.
-  if (state.tokens > 1) {
     const isOption = outermost && stream.match(/^\s*=(?!=)/, false);
+  // What comes right after a directive's name is the user's own word, or a type, except in SYCL.
+  if (state.tokens > 1 || (isOption && DIRECTIVE.mark.test(state.directive))) {
     if (isOption && DIRECTIVE.option.test(name) && state.previous !== "-D") return "keyword";
     if (outermost && DIRECTIVE.keyword.test(name)) return "keyword";
     if (state.previous === "as" || (state.previous === "=" && /^(on|off)$/.test(name))) {

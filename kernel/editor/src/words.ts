@@ -96,9 +96,11 @@ export const SYCL: Words = {
 
 export const DIRECTIVE = {
   /** Needed only where `%name` could also be a remainder. */
-  name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|time|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+  name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|time|profile|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+  /** Those that a SYCL cell can hold. */
+  mark: /^%(trace|profile)\b/,
   /** Those that take `-D`. */
-  building: anyOf("%launch %time %trace"),
+  building: anyOf("%launch %time %trace %profile"),
   /** These count only before `=`. */
   option: anyOf("global local check group min max"),
   keyword: anyOf("as within overwrite"),

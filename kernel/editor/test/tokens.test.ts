@@ -43,7 +43,16 @@ await test("the first line decides the kind", () => {
   for (const [cell, kind] of cases) assert.equal(kindOf(cell.split("\n")), kind, cell);
 });
 
-await test("a remainder, a comment and a SYCL cell hold no directive", () => {
+await test("a profile is a directive, in a SYCL cell too", () => {
+  const cell = "%profile k(a) global=8 -D N=2\n%expect profile.flops > profile";
+  assert.equal(styled(cell, "keyword"), "global -D");
+  assert.equal(styled(cell, "variableName.standard"), "profile");
+  const sycl = "%%sycl\nif (a)\n%profile check=on\nf(b\n%profiles);\n%trace group=1\nreturn;";
+  assert.equal(styled(sycl, "directive"), "%%sycl %profile %trace");
+  assert.equal(styled(sycl, "keyword"), "if check group return");
+});
+
+await test("a remainder, a comment and a SYCL cell's `%who` are no directive", () => {
   const cell = "%%opencl\n%who\nint a = 7\n%n;\n/*\n%show a\n*/\n#define N 4\n  %show b";
   assert.equal(styled(cell, "directive"), "%%opencl %who %show");
   assert.equal(styled("%%sycl\nint a;\n%who", "directive"), "%%sycl");

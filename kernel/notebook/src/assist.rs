@@ -22,6 +22,7 @@ use crate::{Bench, Notebook};
 use catalogue::{OPENCL, SYCL};
 use clbook_language::options::Word;
 use clbook_language::{Number, lexer, limits};
+use clbook_profile::Totals;
 use clbook_report::{Bundle, Completion, Completions, Source};
 use clbook_rust::Patience;
 use cursor::Cursor;
@@ -38,11 +39,19 @@ struct Known<'a> {
     programs: &'a Programs,
     buffers: &'a Buffers,
     numbers: &'a BTreeMap<String, Number>,
+    /// Of the last profile, unless they are estimates.
+    totals: Option<&'a Totals>,
 }
 
 impl<'a> Known<'a> {
     fn of(bench: &'a Bench) -> Self {
-        Known { programs: &bench.programs, buffers: &bench.buffers, numbers: &bench.numbers }
+        let totals = bench.history.totals.as_ref().filter(|it| !it.0.is_estimate()).map(|it| &it.1);
+        Known {
+            programs: &bench.programs,
+            buffers: &bench.buffers,
+            numbers: &bench.numbers,
+            totals,
+        }
     }
 }
 
@@ -154,7 +163,7 @@ fn offer(known: Known, cursor: &Cursor) -> Option<Offer> {
     }
     match dialect {
         Dialect::OpenCl => program::opencl(known, cursor),
-        Dialect::Sycl => program::sycl(known, cursor),
+        Dialect::Sycl => directive::marks(cursor).or_else(|| program::sycl(known, cursor)),
         Dialect::Directives => None,
         Dialect::Rust => rust::names_in_string(known, cursor),
     }

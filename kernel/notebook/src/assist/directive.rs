@@ -7,6 +7,7 @@ use super::numbers::{self, once_begun};
 use super::{Entry, Known, Offer, files, names};
 use crate::directives::{self, Directive, help};
 use crate::operands::Kind;
+use clbook_language::cell::MARKS;
 use clbook_language::lexer::{self, Token};
 use clbook_language::options::{Setting, Takes, Word};
 use std::cmp::Ordering;
@@ -58,6 +59,14 @@ pub fn names(cursor: &Cursor) -> Option<Offer> {
     };
     let entries = directives::ALL.iter().map(entry).collect();
     (cursor.name()?.start == sign.end()).then_some(Offer { start: sign.start, entries })
+}
+
+/// Those of the names that a SYCL cell can hold.
+pub fn marks(cursor: &Cursor) -> Option<Offer> {
+    let mut offer = names(cursor)?;
+    offer.entries.retain(|it| MARKS.contains(&&it.name[1..]));
+    offer.entries.iter_mut().for_each(|it| it.signature.clear());
+    Some(offer)
 }
 
 impl Asked<'_> {

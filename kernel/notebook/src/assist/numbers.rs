@@ -9,6 +9,7 @@ use clbook_language::expression::operations::FUNCTIONS;
 use clbook_language::expression::{CONSTANTS, INDICES, REDUCTIONS};
 use clbook_language::lexer::Token;
 use clbook_language::options::Word;
+use clbook_profile::{TOTALS, Total};
 
 /// These are not as in OpenCL C, whose explanations serve for the others.
 const OWN: [Word; 3] = [
@@ -16,6 +17,9 @@ const OWN: [Word; 3] = [
     Word("clamp(x, least, most)", "x, or the nearer bound if x lies outside them."),
     Word("sizeof(TYPE)", "How many bytes a scalar or vector type takes."),
 ];
+
+const PROFILE: Word =
+    Word("profile", "The totals of the last `%profile`, as in `profile.global_read_sectors`.");
 
 /// After the first `words` of an expression.
 pub fn expression(known: Known, cursor: &Cursor, words: &[Token]) -> Vec<Entry> {
@@ -36,6 +40,9 @@ fn with_indices(known: Known, cursor: &Cursor, words: &[Token], indices: &[Word]
     let called = open_brackets(words).last().and_then(|at| words.get(at.checked_sub(1)?));
     let reduces = |name| REDUCTIONS.iter().any(|it| it.0.split('(').next() == Some(name));
     match (back(2), back(1)) {
+        ("profile", ".") if back(3) != "." => {
+            [totals(known), names::members(known, words).unwrap_or_default()].concat()
+        }
         (_, ".") => names::members(known, words).unwrap_or_default(),
         _ if ends_value(words) || called.is_some_and(|it| it.text == "load") => Vec::new(),
         ("sizeof", "(") => names::types(known, cursor),
@@ -47,6 +54,19 @@ fn with_indices(known: Known, cursor: &Cursor, words: &[Token], indices: &[Word]
             [Entry::all(indices, "constant"), own, once_begun(cursor, built_in)].concat()
         }
     }
+}
+
+fn totals(known: Known) -> Vec<Entry> {
+    let entry = |Total { name, about, .. }: &Total| {
+        let spelled = format!("profile.{name}");
+        match known.totals.and_then(|it| it.get(name)) {
+            Some(value) => {
+                Entry { name: (*name).to_owned(), ..names::number(&spelled, value, about) }
+            }
+            None => Entry::new(name, "constant", spelled, *about),
+        }
+    };
+    TOTALS.iter().map(entry).collect()
 }
 
 /// They would swamp the learner's own names, so they wait for their first letter.
@@ -69,5 +89,9 @@ pub fn built_in() -> Vec<Entry> {
         FUNCTIONS.iter().map(|it| Entry::new(it.name(), "function", it.form, about(it.name())));
     let constants = CONSTANTS.iter().map(|(name, value)| names::number(name, *value, about(name)));
     let own = [Entry::all(&REDUCTIONS, "function"), Entry::all(&OWN, "function")].concat();
-    own.into_iter().chain(functions).chain(constants).collect()
+    own.into_iter()
+        .chain(functions)
+        .chain(constants)
+        .chain(Entry::all(&[PROFILE], "instance"))
+        .collect()
 }

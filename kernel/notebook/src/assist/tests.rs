@@ -9,7 +9,7 @@ fn with_known<T>(ask: impl FnOnce(Known) -> T) -> T {
     let (element, bytes) = (Type::named("float2").unwrap(), Arc::new(vec![0; 16]));
     buffers.put(Buffer::new("a", element, vec![2], bytes));
     let numbers = BTreeMap::from([("N".to_owned(), Number::Int(8))]);
-    ask(Known { programs: &programs, buffers: &buffers, numbers: &numbers })
+    ask(Known { programs: &programs, buffers: &buffers, numbers: &numbers, totals: None })
 }
 
 /// The help at the `‸` in a program.
@@ -94,6 +94,14 @@ fn a_directive_is_completed_by_what_it_declares() {
         ("cl::show(\"a as he", "heatmap"),
         ("%expect a ", ""),
         ("%expect su", "sum"),
+        ("%expect pro", "profile"),
+        ("%expect profile.most", "most_global_reads most_global_writes"),
+        ("%expect profile.flops <= 2 * profile.a", "atomics active_lanes"),
+        ("%expect profile.flops == ", "N a"),
+        ("%let K = profile.b", "barriers"),
+        ("%let K = a[0].profile.", ""),
+        ("%profile k(a) global=4 check=", "on"),
+        ("%%sycl\nint main() {\n%pr", "%profile"),
         ("%expect a == ", "i col N a iota fill random load"),
         ("%expect a[0].x == ", "N a"),
         ("%expect sum(a) < ", "N a"),
@@ -127,6 +135,9 @@ fn a_word_in_a_directive_is_explained() {
         ("%let K = hypot(1, ‸", "hypot(x, y)"),
         ("%expect su‸m(a) == 1", "sum(BUFFER)"),
         ("%launch k(NU‸LL)", "no buffer"),
+        ("%expect profile.bar‸riers > 1", "The most barriers"),
+        ("%expect pro‸file.barriers > 1", "the last `%profile`"),
+        ("%%sycl\n%pro‸file", "would cost a GPU"),
         ("%launch k() global=1 -D‸ W=1", "-D NAME=EXPRESSION"),
         ("%launch k() global=1 ‸-D W=1", "-D NAME=EXPRESSION"),
         ("%show a as plot mi‸n=0", "min=LOW"),
