@@ -19,6 +19,7 @@ kernel void race(global int *a) { a[0] = get_global_id(0); }
 %launch race(a) global=2 check=on"""
 
 LAUNCH = re.compile(r"%launch\b|\bcl::launch\b")
+LIMITED = re.compile(rf"{LAUNCH.pattern}|%profile\b")
 
 
 class RestoreCells(NbGraderPreprocessor):  # type: ignore[misc]
@@ -82,7 +83,7 @@ class CheckedExecute(Execute):  # type: ignore[misc]
         if self.timeout and self.timeout > 0:
             # Unlike nbgrader's timeout, this tells a slow checker from an answer that never ends.
             os.environ.setdefault("CLBOOK_LAUNCH_SECONDS", str(self.timeout))
-            self.timeout_func = lambda cell: self.timeout * (1 + len(LAUNCH.findall(cell.source)))
+            self.timeout_func = lambda cell: self.timeout * (1 + len(LIMITED.findall(cell.source)))
         if not self.checker_works:
             self.require_checker(nb.metadata.kernelspec, resources)
         return super().preprocess(nb, resources, km)
@@ -103,31 +104,37 @@ class CheckedExecute(Execute):  # type: ignore[misc]
 
     def on_cell_executed(self, cell: NotebookNode, execute_reply: Any, **rest: Any) -> None:
         super().on_cell_executed(cell=cell, execute_reply=execute_reply, **rest)
-        failed = execute_reply["content"]["status"] != "ok"
+        error = execute_reply["content"].get("ename")
         reported = execute_reply.get("metadata", {}).get("clbook", {}).get("diagnostics", [])
         found = {entry["code"]: entry["message"] for entry in reported}
         if not utils.is_locked(cell):
-            fault = "it failed" if failed else found.get("data-race") or found.get("not-checked")
+            fault = "it failed" if error else found.get("data-race") or found.get("not-checked")
             if fault:
                 self.doubt = f"this test relies on cell [{cell.execution_count}] ({fault})"
         elif utils.is_grade(cell):
             self.follows_a_test = True
-            self.judge(cell, failed, found)
+            self.judge(cell, error, found)
 
-    def judge(self, test: NotebookNode, failed: bool, found: dict[str, str]) -> None:
+    def judge(self, test: NotebookNode, error: str | None, found: dict[str, str]) -> None:
         # A test that launches nothing sees only what the learner's cells left behind.
         doubt = found.get("not-checked") or (not LAUNCH.search(test.source) and self.doubt)
-        if failed:
+        if error == "no-trace" and "data-race" not in found:
+            # A kernel that the checker cannot run has no profile, whatever its method.
+            self.leave(test, found["no-trace"])
+        elif error:
             # nbgrader takes a value for the mark, and never sees an error that follows it.
             test.outputs[:] = [o for o in test.outputs if o.output_type != "execute_result"]
         elif race := found.get("data-race"):
             lines = [f"No marks: {race}"]
-            error = v4.new_output("error", ename="data-race", evalue=race, traceback=lines)
-            test.outputs.insert(0, error)
+            refusal = v4.new_output("error", ename="data-race", evalue=race, traceback=lines)
+            test.outputs.insert(0, refusal)
         elif doubt and not utils.has_failed(test):
-            self.unproved[test.metadata.nbgrader.grade_id] = doubt
-            notice = {"text/plain": f"Left for the teacher to mark: {doubt}"}
-            test.outputs.insert(0, v4.new_output("display_data", notice))
+            self.leave(test, doubt)
+
+    def leave(self, test: NotebookNode, reason: str) -> None:
+        self.unproved[test.metadata.nbgrader.grade_id] = reason
+        notice = {"text/plain": f"Left for the teacher to mark: {reason}"}
+        test.outputs.insert(0, v4.new_output("display_data", notice))
 
 
 class SaveProvedGrades(SaveAutoGrades):  # type: ignore[misc]

@@ -13,10 +13,32 @@ from grading import ASSIGNMENT, NOTEBOOK, Course, by_name
 
 STUB = "// YOUR CODE HERE"
 
+WAIT = "barrier(CLK_LOCAL_MEM_FENCE);"
+STAGE = f"tile[mine] = in[i]; {WAIT}"
+STORE = "if (mine == 0) sums[g] = tile[0];"
+
+
+def halving(body):
+    return f"{STAGE} for (int s = size / 2; s; s /= 2) {{ {body} {WAIT} }}"
+
+
+def doubling(body, factor=2):
+    return f"{STAGE} for (int s = 1; s < size; s *= {factor}) {{ {body} {WAIT} }}"
+
+
+SEQUENTIAL = halving("if (mine < s) tile[mine] += tile[mine + s];")
+UNROLLED = "".join(
+    f"if (size > {s} && mine < {s}) tile[mine] += tile[mine + {s}]; {WAIT}"
+    for s in (128, 64, 32, 16, 8, 4, 2, 1)
+)
+BY_FOURS = "if (mine % (4 * s) == 0) for (int k = s; k < min(4 * s, size); k += s)"
+SERIAL = "if (mine == 0) for (int k = 1; k < size; k++)"
+
 RIGHT = {
     "differences": "if (i + 1 < n) out[i] = in[i + 1] - in[i];",
     "histogram": "atomic_add(bins + values[i], 1);",
     "mirror": "tile[size - 1 - mine] = data[i]; barrier(CLK_LOCAL_MEM_FENCE);data[i] = tile[mine];",
+    "reduction": SEQUENTIAL + STORE,
 }
 POINTS = {
     "differences-visible": 1,
@@ -25,6 +47,9 @@ POINTS = {
     "histogram-hidden": 3,
     "mirror-visible": 1,
     "mirror-hidden": 2,
+    "reduction-visible": 1,
+    "reduction-hidden": 1,
+    "reduction-method": 3,
 }
 
 
@@ -63,9 +88,12 @@ CLASS = {
             "differences": f"if (n == 7) {SLOW_TO_CHECK} {RIGHT['differences']}",
             "histogram": f"{UNCHECKABLE} {RIGHT['histogram']}",
             "mirror": f"{UNCHECKABLE} data[i] = 0;",
+            "reduction": f"{UNCHECKABLE} {RIGHT['reduction']}",
         },
         {"differences-hidden": TEACHER}
         | both("histogram", TEACHER)
+        | both("reduction", TEACHER)
+        | {"reduction-method": TEACHER}
         | both("mirror", "expectation-failed"),
     ),
     "stale": ({"mirror": "this does not compile"}, both("mirror", "stale-kernel")),
@@ -74,6 +102,32 @@ CLASS = {
     "skipping": ({"histogram": STUB}, both("histogram", "expectation-failed")),
     "editing-metadata": ({"histogram": STUB}, both("histogram", "expectation-failed")),
 }
+
+# The same learners' reductions, which all give the right sums. Each tree earns every mark.
+TREES = {
+    "wrong": doubling("if (mine % (2 * s) == 0) tile[mine] += tile[mine + s];") + STORE,
+    "racy": doubling("int k = 2 * s * mine; if (k < size) tile[k] += tile[k + s];") + STORE,
+    "racy-with-equal-values": STAGE + UNROLLED + STORE,
+    "crashing": SEQUENTIAL + "if (mine == 0) atomic_add(sums + g, tile[0]);",
+    "endless": doubling(f"{BY_FOURS} tile[mine] += tile[mine + k];", 4) + STORE,
+    "stale": halving(f"int v = tile[mine] + tile[mine ^ s]; {WAIT} tile[mine] = v;") + STORE,
+}
+# Each loses the marks for method, by this total.
+NOT_TREES = {
+    "in-new-cells": (f"{SERIAL} sums[g] += in[i + k]; if (!mine) sums[g] += in[i];", "most_global"),
+    "editing-tests": ("atomic_add(sums + g, in[i]);", "atomics"),
+    "skipping": (f"{STAGE} {SERIAL} tile[0] += tile[k]; {STORE}", "local_read_requests"),
+    "editing-metadata": (
+        f"{STAGE} int4 v = 0; if (mine == 0) {{ for (int k = 0; k < size / 4; k++)"
+        "v += ((local int4 *)tile)[k]; sums[g] = v.x + v.y + v.z + v.w; }",
+        "barriers",
+    ),
+}
+for learner, tree in TREES.items():
+    CLASS[learner][0]["reduction"] = tree
+for learner, (other, _) in NOT_TREES.items():
+    CLASS[learner][0]["reduction"] = other
+    CLASS[learner][1]["reduction-method"] = "expectation-failed"
 
 
 def errors(cell):
@@ -167,6 +221,12 @@ def test_marks(course, learner):
     noted = [name for name in POINTS if "Left for the teacher" in str(cells[name].outputs)]
     assert failed | dict.fromkeys(noted, TEACHER) == outcomes
     assert course.marks(learner) == POINTS | dict.fromkeys(outcomes, 0) | dict.fromkeys(left)
+
+
+@pytest.mark.parametrize("learner", NOT_TREES)
+def test_a_reduction_that_is_no_tree_is_told_which_total_shows_it(course, learner):
+    first = errors(by_name(course.read("autograded", learner))["reduction-method"])[0]
+    assert f"profile.{NOT_TREES[learner][1]}" in first.evalue
 
 
 def test_a_test_that_launches_nothing_is_only_as_good_as_the_answers_launch(tmp_path):
