@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 /// For one launch. It is worth about half a second, and is the same on every machine.
-const WHOLE: u64 = 1_000_000_000;
+pub const WHOLE: u64 = 1_000_000_000;
 
 /// A cell has twice that, and a launch gets half of what is left. So a few launches are each checked
 /// well, and a loop of them costs little more than two.

@@ -14,6 +14,7 @@ mod panels;
 mod picture;
 pub mod plot;
 mod points;
+pub mod profile;
 mod raster;
 mod scale;
 pub mod scatter;

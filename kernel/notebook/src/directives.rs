@@ -14,6 +14,7 @@ mod launch;
 mod layout;
 mod looping;
 mod number;
+pub mod profile;
 mod reset;
 mod save;
 pub mod show;
@@ -107,6 +108,7 @@ pub const ALL: &[Directive] = &[
     swap::DIRECTIVE,
     trace::DIRECTIVE,
     time::DIRECTIVE,
+    profile::DIRECTIVE,
     layout::DIRECTIVE,
     save::DIRECTIVE,
     export::DIRECTIVE,

@@ -7,6 +7,7 @@ mod failure;
 mod mismatch;
 mod prepared;
 mod printf;
+pub mod profile;
 mod record;
 mod residence;
 mod runs;

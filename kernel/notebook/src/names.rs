@@ -3,7 +3,8 @@
 use crate::Bench;
 use crate::running::{Running, interrupted};
 use clbook_language::{Buffer, Number, Scope};
-use clbook_report::{Interrupt, Result};
+use clbook_profile::TOTALS;
+use clbook_report::{Code, Diagnostic, Interrupt, Result, words};
 use clbook_source::Definitions;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -36,6 +37,27 @@ impl<'a> Names<'a> {
         self.round.iter().find(|it| it.0 == name).map(|it| it.1)
     }
 
+    fn total(&self, name: &str) -> Result<Number> {
+        let (subject, totals) = self.bench.history.totals.as_ref().ok_or_else(|| {
+            Diagnostic::error(Code::UnknownName, "there is no profile to take this from")
+                .help("run a `%profile` to its end first")
+        })?;
+        let total = totals.get(name).ok_or_else(|| {
+            Diagnostic::unknown(
+                "total of a profile",
+                name,
+                TOTALS.map(|it| it.name),
+                "`%help profile` lists them",
+            )
+        })?;
+        if subject.is_estimate() {
+            let (counted, all) =
+                (words::number(subject.groups.0), words::count(subject.groups.1, "work-group"));
+            return Err(Diagnostic::error(Code::BadValue, format!("this is only an estimate, since the profile sampled {counted} of {all}")).help("profile a smaller launch, or add `check=on` to the `%profile` line to count all of it"));
+        }
+        Ok(total)
+    }
+
     fn macros(&self) -> Option<&'a Definitions> {
         self.bench.cell_program.as_ref().map(|program| &program.subject.unit.definitions)
     }
@@ -43,6 +65,9 @@ impl<'a> Names<'a> {
 
 impl Scope for Names<'_> {
     fn number(&self, name: &str) -> Option<Result<Number>> {
+        if let Some(total) = name.strip_prefix("profile.") {
+            return Some(self.total(total));
+        }
         let named = || self.bench.numbers.get(name).copied().filter(|_| !self.is_macro(name));
         self.variable(name).or_else(named).map(Ok)
     }

@@ -102,6 +102,14 @@ fn stride(request: &Request) -> Option<u64> {
     steps.chunk_by(|a, b| a == b).find(|same| 2 * same.len() > steps.len()).map(|same| same[0])
 }
 
+/// Of the worst request, which is the one whose stride is told and drawn.
+fn cost_and_least(Access { cost, requests, worst, .. }: &Access) -> (String, u64) {
+    (
+        format!("{}{}", if *cost == worst.cost * requests { "" } else { "up to " }, worst.cost),
+        worst.least,
+    )
+}
+
 /// For each request, with a decimal only where it matters.
 pub fn mean(sum: u64, requests: u64) -> String {
     format!("{:.1}", sum as f64 / requests.max(1) as f64).trim_end_matches(".0").to_owned()

@@ -100,12 +100,13 @@ pub fn passes(stretches: &[(u64, u64)]) -> (u64, u64) {
     (banks.into_iter().max().unwrap_or(0), distinct(stretches, WORD).div_ceil(BANKS as u64))
 }
 
+#[inline(always)]
 fn distinct(stretches: &[(u64, u64)], unit: usize) -> u64 {
     covering(stretches, unit).map(|it| it.end - it.start).sum()
 }
 
 /// The units that the stretches touch, each once.
-#[inline]
+#[inline(always)]
 fn covering(stretches: &[(u64, u64)], unit: usize) -> impl Iterator<Item = std::ops::Range<u64>> {
     stretches.iter().scan(0, move |next, (start, end)| {
         let first = (start / unit as u64).max(*next);

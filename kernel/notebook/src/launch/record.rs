@@ -7,6 +7,7 @@ use clbook_device::{Binding, image_format, sampler_constants};
 use clbook_display::timing::Timing;
 use clbook_export::{Argument, Image, Launch, Memory, Sampler};
 use clbook_language::{Buffer, Scalar, Type};
+use clbook_profile::{Subject, Totals};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
@@ -20,6 +21,9 @@ pub struct History {
     pub last: Option<Rc<Record>>,
     /// The latest of each kernel's.
     pub timings: HashMap<String, Timing>,
+    pub profiles: HashMap<String, (Subject, Totals)>,
+    /// Of the last profile, unless that failed.
+    pub totals: Option<(Subject, Totals)>,
 }
 
 /// It shares the program and the buffers' bytes with whoever else holds them.

@@ -1,6 +1,6 @@
 //! Requests to local memory whose lanes meet in a bank.
 
-use super::{Concern, Focus, doing, mean, stride};
+use super::{Concern, Focus, cost_and_least, doing, stride};
 use crate::{Access, BANKS, Kind, Line, Profile, WORD};
 use clbook_simulator::costs::passes;
 
@@ -35,7 +35,7 @@ pub fn conflict<'a>(profile: &Profile, line: &'a Line, access: &'a Access) -> Op
         }
         _ => format!("at words that share some of the {BANKS} banks"),
     };
-    let (cost, least) = (mean(access.cost, access.requests), mean(access.least, access.requests));
+    let (cost, least) = cost_and_least(access);
     let sentence = format!(
         "{} {how}, a bank conflict that takes {cost} passes where {least} would do; {cure}.",
         doing(profile, line, access)

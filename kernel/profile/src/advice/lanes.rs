@@ -40,9 +40,9 @@ pub fn idle(profile: &Profile) -> Option<Concern<'_>> {
             format!("the test on {} sends a warp's lanes different ways", place(profile, test))
         }
     };
+    let idling = if line.span == test.span { "it".to_owned() } else { place(profile, line) };
     let sentence = format!(
-        "{parting}, so {} runs with {} of {WARP} lanes active; {cure}.",
-        place(profile, line),
+        "{parting}, so {idling} runs with {} of {WARP} lanes active; {cure}.",
         mean(line.active, line.instructions)
     );
     Some(Concern {

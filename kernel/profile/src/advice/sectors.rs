@@ -1,6 +1,6 @@
 //! Requests to global memory that cost more than they need.
 
-use super::{Concern, Focus, doing, mean, place, stride};
+use super::{Concern, Focus, cost_and_least, doing, mean, place, stride};
 use crate::{Access, Kind, Line, Profile, Space, WARP};
 use clbook_report::words;
 
@@ -54,7 +54,7 @@ pub fn scattered<'a>(profile: &Profile, line: &'a Line, access: &'a Access) -> O
         ),
         _ => ("at scattered places".to_owned(), "if the data can be reordered, put what neighbouring work-items need side by side".to_owned()),
     };
-    let (cost, least) = (mean(access.cost, access.requests), mean(access.least, access.requests));
+    let (cost, least) = cost_and_least(access);
     let verb = if access.kind == Kind::Read { "fetches" } else { "touches" };
     let sentence = format!(
         "{} {how}, so a warp {verb} {cost} sectors where {least} would do; {cure}.",

@@ -150,7 +150,15 @@ impl<'a> Flow<'a> {
 
     /// Those that are never read, or only to be put back. A value that is wholly dead was still asked for.
     fn unused_lanes(&self, load: &Step) -> u32 {
-        let puts_back = |at: usize, reader: &usize| matches!(&self.steps[*reader].op, Op::Store(it) if it.untouched >> at & 1 == 1);
+        let puts_back = |at: usize, reader: &usize| {
+            let Step { op, ins, .. } = &self.steps[*reader];
+            matches!(op, Op::Store(it) if it.untouched >> at & 1 == 1)
+                && ins
+                    .iter()
+                    .skip(1)
+                    .enumerate()
+                    .all(|(lane, from)| (*from == load.outs[at]) == (lane == at))
+        };
         let readers =
             || load.outs.iter().take(16).map(|out| &self.readers[*out as usize]).enumerate();
         let unused = readers().filter(|(at, all)| all.iter().all(|reader| puts_back(*at, reader)));

@@ -55,5 +55,10 @@ pub fn check(
         format!("{} is {actual}, but {relation}{expected} was expected", text(left)),
     )
     .at(left.clone())
-    .help("`%show` the buffers that it reads, and work out by hand what they should hold"))
+    .help(match left.text().contains("profile.") {
+        true => {
+            "the profile shows which lines add to this total; `%help profile` says what it counts"
+        }
+        false => "`%show` the buffers that it reads, and work out by hand what they should hold",
+    }))
 }

@@ -162,26 +162,37 @@ impl Machine<'_> {
         for (warp, lanes) in warps(lanes) {
             let (mut offsets, mut first) = ([None; WARP], None);
             requests.stretches.clear();
+            // Nearly always the same for all the lanes: its address, its size, its memory and whether it counts for the work-item.
+            let mut known = (0, 0, 0, false);
             for &lane in lanes {
-                let (pointer, size) = (pointer(lane), self.shared_size(pointer(lane)));
-                let offset = address::offset(pointer) as u64;
-                let Some(region) = address::region(pointer).filter(|_| offset < size as u64) else {
-                    continue;
-                };
-                let start = ((self.memory.homes[region] as u64) << MEMORY_SHIFT) + offset;
-                requests.stretches.push((start, start + bytes as u64));
-                (offsets[lane as usize % WARP], first) = (Some(offset), first.or(Some(region)));
-                if is_first
-                    && kind != Kind::Atomic
-                    && self.memory.regions[region].space == Space::Global
-                {
-                    items[lane as usize][usize::from(kind == Kind::Write)] += 1;
+                let pointer = pointer(lane);
+                if pointer.wrapping_sub(known.0) >= known.1 {
+                    let size = self.shared_size(pointer) as u64;
+                    let Some(region) = address::region(pointer)
+                        .filter(|_| (address::offset(pointer) as u64) < size)
+                    else {
+                        continue;
+                    };
+                    let counts = is_first
+                        && kind != Kind::Atomic
+                        && self.memory.regions[region].space == Space::Global;
+                    known = (
+                        address::of(region),
+                        size,
+                        (self.memory.homes[region] as u64) << MEMORY_SHIFT,
+                        counts,
+                    );
+                    first = first.or(Some(region));
                 }
+                let offset = pointer - known.0;
+                requests.stretches.push((known.2 + offset, known.2 + offset + bytes as u64));
+                offsets[lane as usize % WARP] = Some(offset);
+                items[lane as usize][usize::from(kind == Kind::Write)] += u64::from(known.3);
             }
             let Some(region) = first else { continue };
             let (stretches, is_local) =
                 (&mut requests.stretches, self.memory.regions[region].space == Space::Local);
-            stretches.sort_unstable();
+            stretches.sort_unstable_by_key(|it| it.0);
             let (cost, least) = match kind {
                 Kind::Atomic => {
                     (stretches.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(1) as u64, 1)
