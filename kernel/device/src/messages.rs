@@ -213,6 +213,19 @@ pub enum Origin {
     },
 }
 
+impl Origin {
+    /// What a module of another compiler's calls the learner's cell.
+    pub const CELL: &str = "cell";
+
+    /// How the name ends of the file that holds the learner's code.
+    pub(crate) fn own_file(&self) -> &'static str {
+        match self {
+            Origin::Text(_) => clbook_front_end::FILE,
+            Origin::Module { .. } => Self::CELL,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     Run,

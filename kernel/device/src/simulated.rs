@@ -74,9 +74,10 @@ fn run(
     Simulation { origin, kernel, mut launch, keeps_state }: Simulation,
     link: &UnixStream,
 ) -> Execution {
+    let own_file = launch.following.as_ref().map(|_| origin.own_file());
     let entry = modules.get(origin, |into| Remote(link).read(launch.memories.len(), 0, into));
     launch.statics = Vec::from_iter(entry.statics.clone());
-    let execution = match entry.program(&kernel) {
+    let execution = match entry.program(&kernel, own_file) {
         Ok(program) => simulate(program, &launch, &mut Remote(link)),
         Err(ending) => return Execution { ending, ..Execution::default() },
     };

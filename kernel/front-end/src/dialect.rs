@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// What the compiler's log and the module call the program.
-const FILE: &str = "<kernel>";
+pub const FILE: &str = "<kernel>";
 
 /// Whether a file in a module is the program itself. The module puts a folder before its name.
 pub fn is_program(file: &str) -> bool {

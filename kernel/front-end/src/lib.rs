@@ -6,7 +6,7 @@
 mod dialect;
 mod pair;
 
-pub use dialect::{Dialect, FIRST_KERNEL, Source, is_program};
+pub use dialect::{Dialect, FILE, FIRST_KERNEL, Source, is_program};
 pub use pair::{CHOICE, Pair};
 
 use std::io::{self, Read, Write};

@@ -1,7 +1,8 @@
 //! What comes out of a run.
 
 use crate::costs::Costs;
-use crate::{Finding, Kind, Object, Site};
+use crate::steps::Followed;
+use crate::{Event, Finding, Kind, Object, Site};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use std::ops::Range;
@@ -26,6 +27,9 @@ pub struct Execution {
     pub record: Record,
     /// If they were asked for, and a work-group ran to its end.
     pub costs: Option<Costs>,
+    pub followed: Option<Followed>,
+    /// Of [`crate::Launch::watched`].
+    pub last_write: Option<Event>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,7 +38,7 @@ pub enum Ending {
     Complete,
     OutOfSteps,
     OutOfMemory,
-    /// The record has as many accesses as were asked for.
+    /// It has recorded, or followed, as much as was asked for.
     RecordFull,
     /// A finding left no way to go on.
     Halted,

@@ -1,6 +1,8 @@
 //! What goes into a run.
 
+use crate::steps::Following;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// Work-items that are consecutive in their group make up a sub-group: so many, unless a launch asks
 /// for fewer.
@@ -21,6 +23,9 @@ pub struct Launch {
     pub limits: Limits,
     pub recording: Option<Recording>,
     pub counts_costs: bool,
+    pub following: Option<Following>,
+    /// A memory, and the bytes of it whose last write is wanted.
+    pub watched: Option<(usize, Range<usize>)>,
     /// A power of two, up to [`SUB_GROUP`].
     pub sub_group: Option<usize>,
     /// The memories that a host reaches by address, in order of address. Such an address is followed

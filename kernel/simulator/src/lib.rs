@@ -23,6 +23,7 @@ mod registers;
 mod run;
 mod sampling;
 mod shape;
+pub mod steps;
 
 pub use execution::*;
 pub use finding::*;

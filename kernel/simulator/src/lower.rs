@@ -6,6 +6,7 @@ mod dispatch;
 mod lines;
 mod pointers;
 mod regions;
+mod statements;
 mod streams;
 mod variables;
 mod vectors;
@@ -45,6 +46,10 @@ pub(crate) struct Lowering<'m> {
     /// While a stream's text is being written, whether it has been.
     has_written: Option<Register>,
     instructions: usize,
+    /// Whether the block has said which line it is of.
+    has_line: bool,
+    /// The file, line, caller and block of the latest [`Op::Reach`].
+    reached: Option<(u32, u32, Option<u32>, usize)>,
 }
 
 #[derive(Default)]
@@ -65,9 +70,10 @@ struct Frame {
     caller: Option<u32>,
 }
 
-pub(crate) fn lower(module: &Module, kernel: &str) -> Result<Builder> {
+pub(crate) fn lower(module: &Module, kernel: &str, own_file: Option<&str>) -> Result<Builder> {
     let (frame, open, regions, shapes, sources) = Default::default();
-    let code = Builder::new();
+    let mut code = Builder::new();
+    code.program.own_file = own_file.map(str::to_owned);
     let mut lowering = Lowering {
         module,
         code,
@@ -78,6 +84,8 @@ pub(crate) fn lower(module: &Module, kernel: &str) -> Result<Builder> {
         sources,
         has_written: None,
         instructions: 0,
+        has_line: false,
+        reached: None,
     };
     let id = module.kernel(kernel)?;
     lowering.declare_globals()?;
@@ -90,6 +98,7 @@ impl Lowering<'_> {
     /// What the simulator lacks stops only a run that reaches it.
     fn instruction(&mut self, it: &Instruction) -> Result<()> {
         self.instructions += 1;
+        self.before(it);
         let registers = match self.dispatch(it) {
             Err(Ending::Unsupported(what, None)) if self.is_in_bounds() => {
                 self.code.push(Op::Unsupported(what), &[], &[]);

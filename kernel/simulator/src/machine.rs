@@ -145,7 +145,8 @@ impl<'a> Machine<'a> {
             }
             Op::WriteImage => self.write_image(lanes)?,
             Op::DescribeImage => self.describe_image(lanes)?,
-            Op::Switch(_) => self.use_values(&step.ins, lanes),
+            Op::Reach(_) => {}
+            Op::Switch(..) => self.use_values(&step.ins, lanes),
             Op::Unsupported(what) => {
                 return Err(Ending::Unsupported(
                     what.clone(),

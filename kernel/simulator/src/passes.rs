@@ -51,7 +51,7 @@ fn cost(step: &Step) -> u64 {
     match &step.op {
         Op::Compute(operation) => operation.cost.into(),
         Op::Load(transfer) | Op::Store(transfer) => 2 + 4 * transfer.leaves.len() as u64,
-        Op::Unset(..) | Op::Read | Op::Guard { .. } | Op::Switch(_) => 2,
+        Op::Unset(..) | Op::Read | Op::Guard { .. } | Op::Switch(..) => 2,
         Op::Forget(_) | Op::Collective(_) | Op::StartCopy(_) => 20,
         Op::Move(_) | Op::Atomic(_) => 80,
         Op::ReadImage { .. } | Op::WriteImage => 200,

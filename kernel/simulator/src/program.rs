@@ -5,6 +5,7 @@ pub mod builder;
 use crate::lanes::Lanewise;
 use crate::module::Leaf;
 use crate::shape::Shape;
+use crate::steps::Way;
 use crate::{Frame, Hazard, Kind, Leeway, Number, Role, Site, Space};
 use std::ops::Range;
 use std::sync::Arc;
@@ -28,6 +29,8 @@ pub struct Program {
     pub(crate) regions: Vec<Region>,
     pub(crate) sites: Vec<Link>,
     pub(crate) texts: Vec<String>,
+    /// How the name of the learner's file ends, if the program is to be followed.
+    pub(crate) own_file: Option<String>,
 }
 
 #[derive(Clone)]
@@ -113,7 +116,10 @@ pub(crate) enum Op {
     /// Takes a pointer, and gives the semantics that fence its memory.
     SpaceOf,
     /// Chooses among its block's successors: the one after that of the equal case, else the first.
-    Switch(Vec<u64>),
+    /// Each successor has its way, unless the source has no statement that tests here, as within `a && b`.
+    Switch(Vec<u64>, Vec<Option<Way>>),
+    /// In a program that is to be followed: a line of the learner's begins or goes on, or has declared that parameter.
+    Reach(Option<usize>),
     Unsupported(String),
 }
 
@@ -352,6 +358,10 @@ impl Program {
             function: self.texts[link.function as usize].clone(),
         };
         Site(links.filter(|link| link.line > 0).map(frame).collect())
+    }
+
+    pub(crate) fn is_own(&self, file: &str) -> bool {
+        self.own_file.as_ref().is_some_and(|own| file.ends_with(own))
     }
 
     /// A kernel that is only `for (;;);` has no step at all.

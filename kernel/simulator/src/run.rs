@@ -5,6 +5,7 @@ use crate::memory::{self, Memory};
 use crate::module::{Result, malformed};
 use crate::program::{Input, Program};
 use crate::registers::Registers;
+use crate::steps::Wish;
 use crate::{
     Argument, Contents, Ending, Execution, LARGEST_GROUP, Launch, Leeway, Module, SUB_GROUP,
     address, lower, passes, sampling,
@@ -22,8 +23,9 @@ fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         .unwrap_or_else(|_| Err(malformed("operands that do not suit their instruction")))
 }
 
-pub fn compile(module: &Module, kernel: &str) -> Result<Program> {
-    guarded(|| passes::finish(lower::lower(module, kernel)?))
+/// With the end of the learner's file's name, the program is slower, and can be followed.
+pub fn compile(module: &Module, kernel: &str, own_file: Option<&str>) -> Result<Program> {
+    guarded(|| passes::finish(lower::lower(module, kernel, own_file)?))
 }
 
 pub fn simulate(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> Execution {
@@ -75,6 +77,8 @@ fn execute(program: &Program, launch: &Launch, contents: &mut dyn Contents) -> R
             .map(|it| machine.memory.changes(it))
             .collect(),
         statics,
+        followed: machine.followed(),
+        last_write: machine.last_write(),
         costs: machine.costs(finished),
         footprints: machine.footprints(),
         traffic: machine.traffic(is_complete),
@@ -122,6 +126,17 @@ fn set_inputs(
 fn run_groups(machine: &mut Machine, finished: &mut usize) -> Result<()> {
     if let Some(only) = machine.launch.recording.and_then(|it| it.only_group) {
         return machine.run_group(only).map(|()| *finished = 1);
+    }
+    if let Some(Wish::Table { group, .. }) = machine.launch.following.as_ref().map(|it| &it.wish) {
+        // What it reads may come from the groups before it.
+        while *finished < *group
+            && u128::from(machine.steps) * *group as u128
+                <= u128::from(machine.launch.limits.steps / 4) * *finished as u128
+        {
+            machine.run_group(*finished)?;
+            *finished += 1;
+        }
+        return machine.run_group(*group);
     }
     let (count, budget) = (machine.grid.group_count(), machine.launch.limits.steps);
     // The first groups also pay for fetching and shadowing memory that later ones use.

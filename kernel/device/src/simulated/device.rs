@@ -68,7 +68,7 @@ pub fn build(modules: &mut Modules, code: &Code) -> Build {
             }
         };
     let kernel = |Signature { name, parameters, required_group }| Kernel {
-        local_memory: entry.program(&name).map_or(0, |program| program.local_bytes() as u64),
+        local_memory: entry.program(&name, None).map_or(0, |program| program.local_bytes() as u64),
         parameters: parameters.into_iter().map(parameter).collect(),
         name,
         max_group_size: LARGEST_GROUP,
@@ -104,7 +104,7 @@ fn parameter(it: clbook_simulator::Parameter) -> Option<Parameter> {
 pub fn run(modules: &mut Modules, job: &Job, remote: Remote) -> Result<Outcome, ClFailure> {
     let program = modules
         .compile(own(&job.code))
-        .program(&job.kernel)
+        .program(&job.kernel, None)
         .map_err(|_| failure("clBuildProgram", CL_BUILD_PROGRAM_FAILURE))?;
     let contents = Vec::from_iter(
         job.memories.iter().enumerate().map(|(index, it)| remote.whole(index, it.bytes)),

@@ -18,7 +18,8 @@ pub struct Entry {
     pub log: String,
     pub failure: Option<Failure>,
     pub module: Result<Module, Ending>,
-    programs: HashMap<String, Result<Program, Ending>>,
+    /// By the kernel's name, and by whether it can be followed.
+    programs: HashMap<(String, bool), Result<Program, Ending>>,
     /// Its program-scope variables, which keep their values from launch to launch.
     pub statics: BTreeMap<usize, Vec<u8>>,
 }
@@ -78,11 +79,11 @@ impl Entry {
         }
     }
 
-    pub fn program(&mut self, kernel: &str) -> Result<&Program, Ending> {
+    pub fn program(&mut self, kernel: &str, own_file: Option<&str>) -> Result<&Program, Ending> {
         let module = self.module.as_ref().map_err(Ending::clone)?;
         self.programs
-            .entry(kernel.to_owned())
-            .or_insert_with(|| compile(module, kernel))
+            .entry((kernel.to_owned(), own_file.is_some()))
+            .or_insert_with(|| compile(module, kernel, own_file))
             .as_ref()
             .map_err(Ending::clone)
     }

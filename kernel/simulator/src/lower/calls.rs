@@ -32,7 +32,7 @@ impl Lowering<'_> {
             return Err(unsupported(format!("calls more than {DEEPEST_CALL} deep")));
         }
         let frame = Frame {
-            variables: Variables::of(self.module, self.module.function(id)?)?,
+            variables: Variables::of(self.module, self.module.function(id)?, &self.code.program)?,
             result: self.code.registers(results),
             after: self.code.block(),
             ..Frame::default()
@@ -43,6 +43,7 @@ impl Lowering<'_> {
         self.open.pop();
         let frame = std::mem::replace(&mut self.frame, outer);
         (self.code.link, self.code.current) = (link, frame.after);
+        self.has_line = true;
         // Half a function cannot be passed over as one instruction can.
         lowered.map(|()| frame.result).map_err(|ending| match ending {
             crate::Ending::Unsupported(what, None) => {
@@ -107,6 +108,7 @@ impl Lowering<'_> {
             Code::Label => {
                 (self.frame.label, self.code.current) = (it.id, self.targets(&[it.id])?[0]);
                 self.sources.clear();
+                self.has_line = false;
                 return Ok(Vec::new());
             }
             Code::Phi => {
@@ -145,7 +147,8 @@ impl Lowering<'_> {
         }
         if !cases.is_empty() {
             let selector = self.scalar(it, 0)?;
-            self.code.push(Op::Switch(cases), &[selector], &[]);
+            let ways = self.ways(it, &cases, &labels)?;
+            self.code.push(Op::Switch(cases, ways), &[selector], &[]);
         }
         let next = self.targets(&labels)?;
         self.code.end_block(next);

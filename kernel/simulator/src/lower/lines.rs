@@ -7,6 +7,7 @@ use crate::program::Link;
 impl Lowering<'_> {
     pub(super) fn move_to(&mut self, Position { file, line, column }: Position) {
         if line > 0 {
+            self.has_line = true;
             let file = self.code.text(self.module.text(file));
             self.code.link = Link { file, line, column, ..self.code.link };
         }

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::module::{Declaration, Function, Id, Instruction, Module, Result, Type};
-use crate::program::{Op, Register};
+use crate::program::{Op, Program, Register};
 use crate::{Role, address};
 use rspirv::spirv::{Op as Code, OpenclDebuginfo100Op as Debug};
 use std::collections::{HashMap, HashSet};
@@ -21,7 +21,8 @@ pub(super) struct Variables {
 }
 
 impl Variables {
-    pub fn of(module: &Module, function: &Function) -> Result<Variables> {
+    /// The learner's own stay in memory if the program is to be followed, so that they can be looked at.
+    pub fn of(module: &Module, function: &Function, program: &Program) -> Result<Variables> {
         let (mut found, mut escaped) = (Variables::default(), HashSet::new());
         for it in function.parameters.iter().chain(&function.body) {
             let target = module.pointee(it.ty).ok().map(|(_, ty)| ty);
@@ -71,6 +72,13 @@ impl Variables {
             };
             escaped.extend(operands.iter().filter_map(|id| found.plain.get(id)).copied());
         }
+        escaped.extend(
+            found
+                .declarations
+                .iter()
+                .filter(|(_, it)| it.at.as_ref().is_some_and(|at| program.is_own(&at.file)))
+                .map(|(id, _)| *id),
+        );
         found.plain.retain(|_, variable| !escaped.contains(variable));
         Ok(found)
     }
@@ -114,10 +122,16 @@ impl Lowering<'_> {
     /// A variable is unset again each time that its declaration is reached.
     pub(super) fn declare(&mut self, pointer: Id) -> Result<()> {
         let variables = &self.frame.variables;
-        let declaration = variables.declaration(pointer).filter(|it| !it.is_parameter);
-        let (Some(declaration), Some(&ty)) = (declaration, variables.types.get(&pointer)) else {
+        let (Some(declaration), Some(&ty)) =
+            (variables.declaration(pointer), variables.types.get(&pointer))
+        else {
             return Ok(());
         };
+        if declaration.is_parameter {
+            self.reach_parameter(pointer);
+            return Ok(());
+        }
+        self.reach();
         let region = self.region(pointer, ty, Some(&declaration))?;
         self.unset(pointer, ty, region)
     }

@@ -225,6 +225,7 @@ impl Machine<'_> {
         } else {
             there.copy_from_slice(marks);
         }
+        self.follow_write(to, size, lane, &[]);
         self.note_change(to.0, is_changed);
         self.watch(to, Kind::Write, size, lane, is_changed)
     }

@@ -44,6 +44,7 @@ impl Machine<'_> {
                 store.marks.get_mut(at..at + size).unwrap_or_default().fill(held);
                 self.use_mark(used, lane);
                 is_changed = new != old;
+                self.follow_write(target, size, lane, &[]);
             }
             self.note_change(target.0, is_changed);
             self.hear(target, lane)?;

@@ -8,6 +8,7 @@ mod costs;
 pub mod definedness;
 mod divergence;
 mod findings;
+mod follow;
 mod launch_shape;
 mod progress;
 pub mod races;
@@ -20,7 +21,7 @@ use crate::lanes::{Column, Lane};
 use crate::machine::Machine;
 use crate::module::Result;
 use crate::program::Program;
-use crate::{Kind, Launch, Space, address};
+use crate::{Event, Kind, Launch, Space, address};
 use std::collections::BTreeMap;
 
 pub(crate) struct Observers {
@@ -28,6 +29,9 @@ pub(crate) struct Observers {
     pub clock: clock::Clock,
     pub record: record::Recorder,
     pub costs: Option<Box<costs::Counter>>,
+    follower: follow::Follower,
+    /// The step, group and lane that last wrote what the launch watches.
+    last_write: Option<(usize, usize, Lane)>,
     /// Unset bytes were copied to global memory, where a device leaves any value.
     pub has_stored_unset: bool,
     origins: definedness::Origins,
@@ -50,6 +54,8 @@ impl Observers {
             clock: clock::Clock::new(program, launch),
             record,
             costs: launch.counts_costs.then(Box::default),
+            follower: Default::default(),
+            last_write: None,
             origins,
             hazards,
             races: races::Races::new(program),
@@ -70,6 +76,7 @@ impl Machine<'_> {
         self.observers.clock.begin_group(self.group.number)?;
         self.memory.take_room(32)?;
         self.record_group();
+        self.follow_group();
         self.observers.costs.iter_mut().for_each(|it| it.begin_group(self.group.size()));
         self.memory.opened.clone().into_iter().try_for_each(|region| self.unset_local(region))
     }
@@ -81,6 +88,10 @@ impl Machine<'_> {
         self.report_unfinished_copies();
         self.observers.costs.iter_mut().for_each(|it| it.end_group());
         Ok(())
+    }
+
+    pub fn last_write(&self) -> Option<Event> {
+        self.observers.last_write.map(|(step, group, lane)| self.event(step, group, lane))
     }
 
     /// Gives each write to shared memory a time of its own, which tells one round of a loop from the next.
@@ -143,6 +154,20 @@ impl Machine<'_> {
             accesses.clone().try_for_each(|(lane, offset, _)| {
                 self.record(region, offset as i64, kind, size, lane)
             })?;
+        }
+        if let Some((_, bytes)) = self
+            .launch
+            .watched
+            .as_ref()
+            .filter(|it| kind != Kind::Read && it.0 == self.memory.homes[region])
+        {
+            let writer = accesses
+                .clone()
+                .filter(|(_, offset, _)| *offset < bytes.end && bytes.start < offset + size)
+                .last();
+            self.observers.last_write = writer
+                .map(|(lane, ..)| (self.now, self.group.number, lane))
+                .or(self.observers.last_write);
         }
         if self.observers.copies.are_under_way() {
             accesses

@@ -35,9 +35,11 @@ impl Machine<'_> {
         loop {
             let Some((at, mut lanes)) = current.take().or_else(|| ready.0.pop_first()) else {
                 if parked.0.is_empty() {
-                    return self.end_group(&gathered.0);
+                    let ended = self.end_group(&gathered.0);
+                    return self.follow_findings().and(ended);
                 }
-                self.check_wakes()?;
+                let woken = self.check_wakes();
+                self.follow_findings().and(woken)?;
                 ready = std::mem::take(&mut parked);
                 continue;
             };
@@ -77,7 +79,11 @@ impl Machine<'_> {
                 self.count_step(lanes);
             }
             self.execute(lanes)?;
+            if self.launch.following.is_some() {
+                self.follow_step(at, lanes)?;
+            }
         }
+        self.follow_block(at);
         self.count_block(at, lanes);
         Ok(())
     }
@@ -96,7 +102,7 @@ impl Machine<'_> {
 
     pub(super) fn case(&self, choice: u64) -> usize {
         match &self.step().op {
-            Op::Switch(cases) => {
+            Op::Switch(cases, _) => {
                 cases.iter().position(|case| *case == choice).map_or(0, |at| at + 1)
             }
             _ => 0,

@@ -23,12 +23,12 @@ pub fn describe(program: &mut Program, lives: &[Option<Life>]) {
     let all = 0..flow.steps.len();
     let decides = flow.feeding(&all, |step| match &step.op {
         Op::Compute(it) if it.class == Class::Compare => &step.ins,
-        Op::Switch(_) => &step.ins,
+        Op::Switch(..) => &step.ins,
         Op::Store(it) if it.space != Some(Space::Global) => &step.ins[1..],
         _ => &[],
     });
     let matters = flow.feeding(&all, |step| {
-        if step.op.is_pure() || matches!(step.op, Op::Switch(_)) { &[] } else { &step.ins }
+        if step.op.is_pure() || matches!(step.op, Op::Switch(..)) { &[] } else { &step.ins }
     });
     let staged = flow.feeding(&all, |step| match &step.op {
         Op::Store(it) if it.space == Some(Space::Local) => &step.ins[1..],

@@ -7,6 +7,7 @@ use crate::costs::{Branch, Costs, Parting, WARP, Work};
 use crate::lanes::Lane;
 use crate::machine::Machine;
 use crate::program::{Op, Program, Step};
+use crate::steps::Way;
 use std::collections::BTreeMap;
 use tally::Tallies;
 
@@ -131,6 +132,10 @@ impl Machine<'_> {
                     ways.iter().flatten().filter(|way| Some(next(way)) == first).count();
                 lesser = with_first.min(lanes.len() - with_first);
                 if counter.partings.get(&at).map_or(0, |it| it.0) < lesser {
+                    if matches!(&self.step().op, Op::Switch(_, it) if it[0] == Some(Way::Held(false)) || it[1] == Some(Way::Held(true)))
+                    {
+                        ways = ways.map(|way| way.map(|it| 1 - it));
+                    }
                     counter
                         .partings
                         .insert(at, (lesser, Parting { group: self.group.number, warp, ways }));

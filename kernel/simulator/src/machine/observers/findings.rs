@@ -32,6 +32,10 @@ impl Findings {
         self.all.is_empty()
     }
 
+    pub fn nth(&self, nth: usize) -> Option<&Finding> {
+        self.all.get(nth).map(|it| &it.1)
+    }
+
     pub fn take(&mut self) -> impl Iterator<Item = (Key, Finding)> + use<> {
         std::mem::take(&mut self.all).into_iter().map(|(key, mut finding, items)| {
             finding.items.extend(items);
