@@ -1,5 +1,7 @@
 """What a profile counts beyond memory, what it advises, and that each cure works."""
 
+import re
+
 import pytest
 
 BUFFERS = "%buffer float in[65536]\n%buffer float out[65536]\n%buffer int count[1]"
@@ -141,11 +143,13 @@ def test_one_lane_of_a_vector_is_one_access(kernel):
 def test_an_estimate_is_near_and_is_never_compared(kernel):
     cell = kernel.ok("""%%opencl
 kernel void k(global float *a) {
-    if (get_global_id(0) < 1024) a[get_global_id(1) * 1024 + get_global_id(0)] = sin(1.0f * get_local_id(0));
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < 1024) a[y * 1024 + x] = sin(1.0f * x);
 }
 %buffer float a[8192][1024]
 %profile k(a) global=4096x8192 local=32x8""")
-    assert "estimate" in cell.text
+    sectors = re.search(r"global_write_sectors +≈([\d,]+)", cell.text)[1].replace(",", "")
+    assert int(sectors) == pytest.approx(8192 * 1024 / 8, rel=0.05)
     error = kernel.fails("%expect profile.flops > 0", "bad-value")
     assert "check=on" in error.help
     kernel.ok("%profile k(a) global=4096x2048 local=32x8 check=on")

@@ -7,7 +7,6 @@ use clbook_report::{Code, Diagnostic, Result, Span};
 
 const SIGNS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
-#[expect(clippy::large_enum_variant, reason = "only one exists at a time")]
 pub enum Claim {
     /// A buffer, or a part of one, equals some values. Each has the place of its first word.
     Holds((View, Span), (Contents, Span)),
@@ -20,6 +19,8 @@ pub struct Comparison {
     pub right: (Number, Span),
     /// The type whose rounding is allowed for.
     pub precision: Scalar,
+    /// The left side, if it is one number of a buffer.
+    pub element: Option<View>,
 }
 
 impl Claim {
@@ -30,11 +31,13 @@ impl Claim {
             && parser.peek(1) == "=="
             && Number::parse(parser.peek(0)).is_none();
         let is_listed = ["{", "iota", "fill", "random", "load"].contains(&parser.peek(2));
+        let mut element = None;
         let left = if View::is_next(parser, &SIGNS) || is_unknown && is_listed {
             let (view, at) = (View::parse(parser)?, parser.since(&start));
             match view.number().filter(|_| parser.peek(1) != "{") {
                 Some(number) => {
                     parser.has_read(view.leaves()[0].scalar);
+                    element = Some(view);
                     (number, at)
                 }
                 None => return Self::holds(parser, view, at),
@@ -50,6 +53,7 @@ impl Claim {
             return Err(loosely_bound(parser, "the end of the comparison"));
         }
         Ok(Claim::Compares(Comparison {
+            element,
             left,
             sign,
             right,

@@ -52,10 +52,24 @@ fn run(
         amount.map(|it| Tolerance::Given(it.0)).or(share.map(|it| Tolerance::Share(it.0 / 100.0)));
     let result = match claim {
         Claim::Holds(actual, expected) => {
-            buffers::check(&notebook.bench, actual, expected, tolerance, running)
+            buffers::check(&mut notebook.bench, actual, expected, tolerance, running)
         }
         Claim::Compares(comparison) => {
-            numbers::check(&comparison, tolerance, running.round.is_empty())
+            numbers::check(&comparison, tolerance, running.round.is_empty()).map_err(|error| {
+                let Some(view) =
+                    comparison.element.filter(|_| error.code == Code::ExpectationFailed)
+                else {
+                    return error;
+                };
+                let index = view.index(view.rows.start, view.columns.start);
+                notebook.bench.blame(
+                    error,
+                    &view.buffer,
+                    (index, view.leaves()[0]),
+                    &view.element_name(index),
+                    running,
+                )
+            })
         }
     };
     if running.round.is_empty() {

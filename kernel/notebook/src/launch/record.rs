@@ -6,19 +6,23 @@ use crate::programs::Program;
 use clbook_device::{Binding, image_format, sampler_constants};
 use clbook_display::timing::Timing;
 use clbook_export::{Argument, Image, Launch, Memory, Sampler};
+use clbook_language::launch as language;
 use clbook_language::{Buffer, Scalar, Type};
 use clbook_profile::{Subject, Totals};
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 /// A record of larger buffers is dropped when the next launch starts, which needs the memory.
 const SMALL: usize = 64 << 20;
+const MOST_EARLIER: usize = 15;
 
 #[derive(Default)]
 pub struct History {
     /// The last launch that ran to its end.
     pub last: Option<Rc<Record>>,
+    /// Those before it, from the latest, for as long as they are few and small.
+    earlier: VecDeque<Rc<Record>>,
     /// The latest of each kernel's.
     pub timings: HashMap<String, Timing>,
     pub profiles: HashMap<String, (Subject, Totals)>,
@@ -28,39 +32,66 @@ pub struct History {
 
 /// It shares the program and the buffers' bytes with whoever else holds them.
 pub struct Record {
-    program: Rc<Program>,
-    kernel: String,
-    bound: Bound,
+    pub(super) program: Rc<Program>,
+    pub(super) launch: language::Launch,
+    pub(super) bound: Bound,
+    pub(super) group: Vec<usize>,
     /// For each buffer, the bytes that the launch left in it, if it changed them.
     changed: Vec<Option<Weak<Vec<u8>>>>,
     is_read_only: Vec<bool>,
-    global: Vec<usize>,
     local: Option<Vec<usize>>,
+}
+
+impl History {
+    pub(super) fn add(&mut self, record: Record) {
+        self.last.replace(record.into()).into_iter().for_each(|it| self.earlier.push_front(it));
+        let sums = self.earlier.iter().scan(0, |sum, it| {
+            *sum += it.bytes();
+            Some(*sum)
+        });
+        self.earlier.truncate(sums.take(MOST_EARLIER).take_while(|sum| *sum <= SMALL / 4).count());
+    }
+
+    /// From the latest.
+    pub(super) fn launches(&self) -> impl Iterator<Item = &Rc<Record>> {
+        self.last.iter().chain(&self.earlier)
+    }
 }
 
 impl Record {
     pub(super) fn new(prepared: Prepared, after: &[Buffer]) -> Record {
         let local = prepared.local();
         let is_read_only = (0..after.len()).map(|it| prepared.is_read_only(it)).collect();
-        let Prepared { launch, program, kernel, bound, .. } = prepared;
+        let Prepared { launch, program, group, bound, .. } = prepared;
         let changed = std::iter::zip(&bound.buffers, after)
             .map(|(before, after)| {
                 (!Arc::ptr_eq(&before.bytes, &after.bytes)).then(|| Arc::downgrade(&after.bytes))
             })
             .collect();
-        Record {
-            program,
-            kernel: kernel.name,
-            bound,
-            changed,
-            is_read_only,
-            global: launch.global.clone(),
-            local,
-        }
+        Record { program, launch: launch.clone(), group, bound, changed, is_read_only, local }
+    }
+
+    fn bytes(&self) -> usize {
+        self.bound.buffers.iter().map(|it| it.bytes.len()).sum()
     }
 
     pub fn is_small(&self) -> bool {
-        self.bound.buffers.iter().map(|it| it.bytes.len()).sum::<usize>() <= SMALL
+        self.bytes() <= SMALL
+    }
+
+    /// Which of its memories it left as this buffer is now, if it could have written that.
+    pub(super) fn memory_of(&self, now: &Buffer) -> Option<usize> {
+        let is_it = |memory: &usize| match &self.changed[*memory] {
+            Some(left) => left.as_ptr() == Arc::as_ptr(&now.bytes),
+            // A copy shares its bytes with the buffer that it was made from.
+            None => {
+                let before = &self.bound.buffers[*memory];
+                Arc::ptr_eq(&before.bytes, &now.bytes)
+                    && before.name == now.name
+                    && !self.is_read_only[*memory]
+            }
+        };
+        (0..self.changed.len()).find(is_it)
     }
 
     /// The buffer as this launch found it, if it is still as this launch left it.
@@ -111,12 +142,12 @@ impl Record {
             arguments.push((name.clone(), argument));
         }
         Launch {
-            kernel: self.kernel.clone(),
+            kernel: self.launch.kernel.clone(),
             source: self.program.code.text.clone(),
             options: self.program.code.options.clone(),
             memories,
             arguments,
-            global: self.global.clone(),
+            global: self.launch.global.clone(),
             local: self.local.clone(),
         }
     }

@@ -16,7 +16,7 @@ fn spirv(text: &str) -> Vec<u8> {
 /// Each memory starts as zeros.
 fn run(module: &Module, kernel: &str, launch: &Launch) -> Execution {
     let memories = Vec::from_iter(launch.memories.iter().map(|size| vec![0; *size]));
-    match compile(module, kernel) {
+    match compile(module, kernel, None) {
         Ok(program) => simulate(&program, launch, &mut memories.as_slice()),
         Err(ending) => Execution { ending, ..Execution::default() },
     }

@@ -10,7 +10,7 @@ use clbook_report::{Code, Diagnostic, Result, Span, words};
 
 /// Gives the words that say it holds.
 pub fn check(
-    bench: &Bench,
+    bench: &mut Bench,
     (view, name): (View, Span),
     expected: (Contents, Span),
     tolerance: Option<Tolerance>,
@@ -19,13 +19,21 @@ pub fn check(
     let actual = gathered(&view, running)?;
     let expected = make(bench, &actual, expected, running)?;
     let (ours, theirs) = (actual.clone(), expected.clone());
-    let (wrong, count) = heavy::pass(actual.bytes.len(), running, move || {
+    let (wrong, count, leaf) = heavy::pass(actual.bytes.len(), running, move || {
         let tolerance = tolerance.unwrap_or_else(|| Tolerance::suiting(&theirs));
         let mut all =
             ours.differences(&theirs, |leaf, scalar, a, b| tolerance.allows(leaf, scalar, a, b));
         let first: Vec<usize> = all.by_ref().take(comparison::MOST_ROWS).collect();
         let count = first.len() + all.count();
-        Ok((first, count))
+        let differs = |index: usize| {
+            std::iter::zip(ours.element.leaves(), theirs.element.leaves()).enumerate().position(
+                |(leaf, (a, b))| {
+                    !tolerance.allows(leaf, a.scalar, ours.read(index, &a), theirs.read(index, &b))
+                },
+            )
+        };
+        let leaf = first.first().and_then(|it| differs(*it)).unwrap_or(0);
+        Ok((first, count, leaf))
     })?;
     let Some(&first) = wrong.first() else { return Ok(format!("{} is as expected", name.text())) };
     running.display(comparison::show(&actual, &expected, &wrong, count));
@@ -38,10 +46,9 @@ pub fn check(
     );
     let tally =
         format!("wrong in {} of {}", words::number(count), words::count(actual.count(), "element"));
-    Err(Diagnostic::error(Code::ExpectationFailed, message)
-        .at(name)
-        .label(tally)
-        .help("work out by hand what the kernel computes for that element, and compare it with the table above"))
+    let error = Diagnostic::error(Code::ExpectationFailed, message).at(name).label(tally).help("work out by hand what the kernel computes for that element, and compare it with the table above");
+    let name = view.element_name(index) + &view.ty.leaf_name(leaf);
+    Err(bench.blame(error, &view.buffer, (index, view.leaves()[leaf]), &name, running))
 }
 
 fn gathered(view: &View, running: &Running) -> Result<Buffer> {

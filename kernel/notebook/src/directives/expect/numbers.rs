@@ -12,7 +12,8 @@ pub fn check(
     tolerance: Option<Tolerance>,
     tells_value: bool,
 ) -> Result<String> {
-    let Comparison { left: (actual, left), sign, right: (expected, right), precision } = comparison;
+    let Comparison { left: (actual, left), sign, right: (expected, right), precision, .. } =
+        comparison;
     if tolerance.is_some() && !["==", "!="].contains(sign) {
         return Err(Diagnostic::error(
             Code::DirectiveSyntax,
