@@ -49,6 +49,7 @@ pub fn install(place: &Place) -> anyhow::Result<()> {
         "display_name": "OpenCL (clbook)",
         "language": LANGUAGE,
         "interrupt_mode": "message",
+        "metadata": { "debugger": true },
     });
     let written = fs::create_dir_all(&folder)
         .and_then(|()| fs::write(folder.join("kernel.json"), format!("{spec:#}\n")))

@@ -93,9 +93,11 @@ fn serve(connection_file: &Path) -> anyhow::Result<()> {
         "file_extension": ".rs", "pygments_lexer": "rust", "codemirror_mode": "rust",
     }))?;
     let banner = format!("clbook {version}: OpenCL, SYCL and Rust cells. `%help` tells more.");
+    let debugger = clbook_notebook::debugger();
     clbook_protocol::serve(
         &connection,
         About { implementation: "clbook", version, banner, language },
-        Notebook::new,
+        debugger.clone(),
+        |interrupt| Notebook::new(interrupt).with_debugger(debugger),
     )
 }

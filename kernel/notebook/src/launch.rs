@@ -3,6 +3,8 @@
 
 mod arguments;
 
+mod blame;
+mod debugging;
 mod failure;
 mod mismatch;
 mod prepared;
@@ -11,6 +13,7 @@ pub mod profile;
 mod record;
 mod residence;
 mod runs;
+pub mod step;
 mod time_limit;
 mod timing;
 mod trace;
@@ -33,6 +36,7 @@ use verdict::Verdict;
 
 impl Bench {
     pub fn launch(&mut self, launch: &Launch, running: &mut Running) -> Result<()> {
+        self.debug(launch, running)?;
         let likeness = self.likeness(launch);
         let is_bare = self.may_run_bare(likeness.as_ref());
         let prepared = self.place(launch, is_bare, running)?;
@@ -67,7 +71,7 @@ impl Bench {
         diagnostics.into_iter().for_each(|diagnostic| running.report(diagnostic));
         self.store(&prepared, &buffers);
         if !prepared.is_bare {
-            self.history.last = Some(Record::new(prepared, &buffers).into());
+            self.history.add(Record::new(prepared, &buffers));
         }
         Ok(())
     }

@@ -27,6 +27,7 @@ pub use clbook_rust::is_being_built as rust_is_being_built;
 
 use buffers::Buffers;
 use clbook_checker::Checker;
+use clbook_debugger::Debugger;
 use clbook_language::Number;
 use clbook_language::cell::{self, Cell};
 use clbook_report::{
@@ -59,6 +60,7 @@ pub struct Notebook {
 struct Bench {
     hardware: Hardware,
     checker: Checker,
+    debugger: Debugger,
     programs: Programs,
     buffers: Buffers,
     /// Those of `%let`.
@@ -71,6 +73,11 @@ struct Bench {
     directives: Vec<&'static str>,
 }
 
+/// For a front end to speak to, and for [`Notebook::with_debugger`].
+pub fn debugger() -> Debugger {
+    Debugger::new(directives::names())
+}
+
 impl Notebook {
     /// Returns at once. The device and the checker get ready in the background.
     pub fn new(interrupt: Interrupt) -> Self {
@@ -78,6 +85,7 @@ impl Notebook {
         let bench = Bench {
             hardware: Hardware::discover(),
             checker: Checker::start(settings::SETTINGS.buffer_bytes),
+            debugger: Debugger::default(),
             programs,
             buffers,
             numbers,
@@ -92,9 +100,15 @@ impl Notebook {
         Notebook { bench, rust, texts, sycl, exercises, interrupt, complaints }
     }
 
+    pub fn with_debugger(mut self, debugger: Debugger) -> Self {
+        self.bench.debugger = debugger;
+        self
+    }
+
     fn run(&mut self, source: &Arc<Source>, running: &mut Running) -> Result<()> {
         self.complaints.drain(..).for_each(|complaint| running.report(complaint));
         self.bench.checker.begin_cell();
+        self.bench.debugger.begin_cell();
         self.exercises.notice(&source.text);
         let piece = |code| Piece { source: source.clone(), code };
         let cell = cell::parse(source, &directives::names())

@@ -15,7 +15,7 @@ mod wire;
 
 pub use jupyter_protocol::{ConnectionInfo, LanguageInfo};
 
-use clbook_report::{Interrupt, Language};
+use clbook_report::{DebugAdapter, Interrupt, Language};
 
 /// What `kernel_info` tells clients.
 pub struct About {
@@ -30,8 +30,9 @@ pub struct About {
 pub fn serve<L: Language>(
     connection: &ConnectionInfo,
     about: About,
+    debugger: impl DebugAdapter,
     start: impl FnOnce(Interrupt) -> L + Send + 'static,
 ) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(server::run(connection, about, start))
+    runtime.block_on(server::run(connection, about, debugger, start))
 }

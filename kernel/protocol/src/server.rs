@@ -6,7 +6,7 @@ use crate::shell::{Links, Shell};
 use crate::wire::{Codec, Incoming, Outgoing, PROTOCOL_VERSION};
 use anyhow::{Context, ensure};
 use clbook_report::terminal::complain;
-use clbook_report::{Interrupt, Language};
+use clbook_report::{DebugAdapter, Interrupt, Language};
 use jupyter_protocol::{ConnectionInfo, KernelInfoReply, ReplyStatus};
 use rustix::process::{Pid, test_kill_process};
 use serde_json::{Value, json};
@@ -25,6 +25,7 @@ const STALL: Duration = Duration::from_secs(5);
 pub async fn run<L: Language>(
     connection: &ConnectionInfo,
     about: About,
+    debugger: impl DebugAdapter,
     start: impl FnOnce(Interrupt) -> L + Send + 'static,
 ) -> anyhow::Result<()> {
     let scheme = &connection.signature_scheme;
@@ -88,7 +89,10 @@ pub async fn run<L: Language>(
             continue;
         }
         iopub.status(&request, "busy");
-        let _ = replies.send(control_reply(&request, &info, &interrupt));
+        let _ = replies.send(match request.kind() {
+            "debug_request" => debug_reply(&request, &debugger, &iopub),
+            _ => control_reply(&request, &info, &interrupt),
+        });
         iopub.status(&request, "idle");
         if request.kind() == "shutdown_request" {
             sleep(LINGER).await;
@@ -113,6 +117,13 @@ fn control_reply(request: &Incoming, info: &Value, interrupt: &Interrupt) -> Out
     }
 }
 
+fn debug_reply(request: &Incoming, debugger: &impl DebugAdapter, iopub: &Publisher) -> Outgoing {
+    let content = serde_json::from_slice(&request.content).unwrap_or_default();
+    let (parent, iopub) = (request.clone(), iopub.clone());
+    let events = Box::new(move |event| iopub.send(parent.child("debug_event", event)));
+    request.reply(debugger.answer(&content, events))
+}
+
 fn kernel_info(about: About) -> Value {
     json!(KernelInfoReply {
         status: ReplyStatus::Ok,
@@ -122,7 +133,7 @@ fn kernel_info(about: About) -> Value {
         language_info: about.language,
         banner: about.banner,
         help_links: Vec::new(),
-        debugger: false,
+        debugger: true,
         error: None,
     })
 }

@@ -1,4 +1,4 @@
-//! What a cell produces, as plain data, and the two traits that join a language to a front end.
+//! What a cell produces, as plain data, and the traits that join a language to a front end.
 
 mod code;
 mod diagnostic;
@@ -41,6 +41,14 @@ pub trait Language {
 
     fn inspect(&mut self, code: &str, cursor: usize) -> Option<Bundle>;
 }
+
+/// What answers a front end's debugger, from another thread than the one that runs cells.
+pub trait DebugAdapter: Send {
+    /// Must not wait for a cell. `events` may be kept, and called at any time.
+    fn answer(&self, request: &serde_json::Value, events: DebugEvents) -> serde_json::Value;
+}
+
+pub type DebugEvents = Box<dyn Fn(serde_json::Value) + Send>;
 
 /// Whether a console should run the text or wait for more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -54,7 +54,7 @@ impl Machine<'_> {
         for (index, _, has) in self.observers.follower.declared.iter().filter(|it| it.1 == depth) {
             let region = &self.memory.regions[*index];
             let value = |(lane, has): (usize, &bool)| {
-                Bytes::of(&self.memory, *index, lane as Lane)
+                self.bytes(*index, lane as Lane)
                     .filter(|_| *has)
                     .map(|it| values::spell(&self.memory, &region.shape, it))
             };
@@ -85,7 +85,12 @@ impl Machine<'_> {
         let shape = self.memory.regions[region].shape.clone();
         let (lengths, element) = shape.flattened();
         let (count, size) = (lengths.iter().product::<usize>(), element.size.max(1));
-        let latest = self.observers.follower.written.get(&region).map_or(0, |offset| offset / size);
+        // A group most often works on its own share of a buffer.
+        let is_shared_out = self.memory.regions[region].space != Space::Local;
+        let share = count as u128 * self.group.number as u128 / self.grid.group_count() as u128;
+        let unwritten = if is_shared_out { share as usize } else { 0 };
+        let latest =
+            self.observers.follower.written.get(&region).map_or(unwritten, |offset| offset / size);
         let first = (latest / most * most).min(count.saturating_sub(most));
         let shown = (first..count.min(first + most)).map(|nth| nth * size);
         self.locate((region, first * size), 0, shown.len() * size)?;
