@@ -78,7 +78,7 @@ def test_each_side_of_a_branch_has_its_lanes(kernel):
     cell = profile(kernel, "if (l < 12)" + sides)
     assert "true: 0\u201311\nLanes, false: 12\u201331" in cell.text
     assert labels(drawings(cell)[0]).count("●") == 32
-    assert "true" not in profile(kernel, "if (!(l < 12))" + sides).text
+    assert "true: 12\u201331" in profile(kernel, "if (!(l < 12))" + sides).text
 
 
 @pytest.mark.parametrize(

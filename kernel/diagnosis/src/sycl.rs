@@ -10,6 +10,7 @@ mod pointers;
 mod race;
 mod reading;
 mod sizes;
+mod steps;
 mod stream;
 mod teamwork;
 mod uninitialized;
@@ -17,7 +18,7 @@ mod uninitialized;
 pub use context::{Run, Scene};
 pub use copies::unawaited_copy;
 pub use host::slip;
-pub use own::{FILE, keep_own};
+pub use own::keep_own;
 pub use reading::Text;
 pub use sizes::{refused_size, uneven_size};
 

@@ -20,6 +20,7 @@ mod scale;
 pub mod scatter;
 mod series;
 mod sheet;
+pub mod step;
 pub mod sweep;
 pub mod table;
 pub mod timing;

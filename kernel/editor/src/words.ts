@@ -96,13 +96,13 @@ export const SYCL: Words = {
 
 export const DIRECTIVE = {
   /** Needed only where `%name` could also be a remainder. */
-  name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|time|profile|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+  name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|step|time|profile|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
   /** Those that a SYCL cell can hold. */
-  mark: /^%(trace|profile)\b/,
+  mark: /^%(trace|step|profile)\b/,
   /** Those that take `-D`. */
-  building: anyOf("%launch %time %trace %profile"),
+  building: anyOf("%launch %time %trace %step %profile"),
   /** These count only before `=`. */
-  option: anyOf("global local check group min max"),
+  option: anyOf("global local check group item min max"),
   keyword: anyOf("as within overwrite"),
   builtIn: anyOf(
     `fill random load local sizeof sum len cols rows layers clamp abs

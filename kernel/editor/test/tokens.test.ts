@@ -47,9 +47,9 @@ await test("a profile is a directive, in a SYCL cell too", () => {
   const cell = "%profile k(a) global=8 -D N=2\n%expect profile.flops > profile";
   assert.equal(styled(cell, "keyword"), "global -D");
   assert.equal(styled(cell, "variableName.standard"), "profile");
-  const sycl = "%%sycl\nif (a)\n%profile check=on\nf(b\n%profiles);\n%trace group=1\nreturn;";
-  assert.equal(styled(sycl, "directive"), "%%sycl %profile %trace");
-  assert.equal(styled(sycl, "keyword"), "if check group return");
+  const sycl = "%%sycl\nif (a)\n%profile check=on\nf(b\n%profiles);\n%trace group=1\n%step item=2\nreturn;";
+  assert.equal(styled(sycl, "directive"), "%%sycl %profile %trace %step");
+  assert.equal(styled(sycl, "keyword"), "if check group item return");
 });
 
 await test("a remainder, a comment and a SYCL cell's `%who` are no directive", () => {

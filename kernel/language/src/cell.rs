@@ -9,7 +9,7 @@ use std::sync::Arc;
 /// The directive that erases the notebook's state, and so is never offered as a guess.
 pub const ERASING: &str = "reset";
 /// The directives that a SYCL program can hold. Each marks the launch below it.
-pub const MARKS: [&str; 2] = ["trace", "profile"];
+pub const MARKS: [&str; 3] = ["trace", "step", "profile"];
 
 #[derive(Debug, PartialEq)]
 pub enum Cell {

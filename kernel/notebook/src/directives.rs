@@ -19,6 +19,7 @@ mod reset;
 mod save;
 pub mod show;
 mod solution;
+pub mod step;
 mod swap;
 mod time;
 pub mod trace;
@@ -107,6 +108,7 @@ pub const ALL: &[Directive] = &[
     looping::END,
     swap::DIRECTIVE,
     trace::DIRECTIVE,
+    step::DIRECTIVE,
     time::DIRECTIVE,
     profile::DIRECTIVE,
     layout::DIRECTIVE,

@@ -2,8 +2,10 @@
 
 use crate::Notebook;
 use crate::directives::profile::WHOLE;
+use crate::directives::step::{self, ITEM};
 use crate::directives::trace::GROUP;
 use crate::launch::profile::{allowance, counted};
+use crate::launch::step::{Grid, Stepped, Wanted, usable};
 use crate::launch::{History, Traced};
 use crate::running::Running;
 use clbook_language::cell::{self, Body, Directive};
@@ -23,6 +25,7 @@ const REVERSED: &str = "sizes and ids list SYCL's last dimension first";
 #[derive(Clone)]
 enum Mark {
     Trace { group: Option<Vec<usize>> },
+    Step(Wanted),
     Profile { is_whole: bool },
 }
 
@@ -39,6 +42,10 @@ impl Mark {
             "profile" => {
                 Mark::Profile { is_whole: options("%profile [check=on]", &[WHOLE])?.has(&WHOLE) }
             }
+            "step" => Mark::Step(step::wanted(&options(
+                "%step [group=N] [item=N]",
+                &[step::GROUP, ITEM],
+            )?)),
             _ => Mark::Trace { group: options("%trace [group=N]", &[GROUP])?.size(&GROUP) },
         })
     }
@@ -97,6 +104,27 @@ impl SyclCell<'_, '_> {
             |execution| Trace::new(execution, Vec::new(), line),
         )?;
         self.running.display(picture);
+        Ok(())
+    }
+
+    fn step(&mut self, launch: Marked, wanted: &Wanted) -> Result<()> {
+        let source = &self.first_line.source;
+        let stepped = Stepped {
+            kernel: &launch.name,
+            grid: Grid { global: launch.global, local: launch.local },
+            wanted,
+            program: &source.text,
+            cell: Some(source),
+            remarks: Vec::from_iter(
+                (launch.global.len() > 1).then(|| format!("in the headings, {REVERSED}")),
+            ),
+        };
+        let table = stepped.show(
+            |adjust| usable((launch.simulate)(adjust), self.running),
+            &|site| Some(Span::of_line(source, site.0.first()?.line)),
+            launch.diagnose,
+        )?;
+        self.running.display(table);
         Ok(())
     }
 
@@ -172,6 +200,7 @@ impl clbook_sycl::Cell for SyclCell<'_, '_> {
     fn observe(&mut self, mark: usize, launch: Marked) -> Result<()> {
         match self.marks[mark].clone() {
             Mark::Trace { group } => self.trace(launch, group.as_deref()),
+            Mark::Step(wanted) => self.step(launch, &wanted),
             Mark::Profile { is_whole } => self.profile(launch, is_whole),
         }
     }

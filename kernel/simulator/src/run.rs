@@ -133,9 +133,13 @@ fn run_groups(machine: &mut Machine, finished: &mut usize) -> Result<()> {
             && u128::from(machine.steps) * *group as u128
                 <= u128::from(machine.launch.limits.steps / 4) * *finished as u128
         {
-            machine.run_group(*finished)?;
+            if machine.run_group(*finished).is_err() {
+                break;
+            }
             *finished += 1;
         }
+        // Their faults would hide its own of the same kind.
+        (machine.steps, machine.observers.findings) = Default::default();
         return machine.run_group(*group);
     }
     let (count, budget) = (machine.grid.group_count(), machine.launch.limits.steps);

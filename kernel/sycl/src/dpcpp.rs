@@ -14,9 +14,10 @@ pub const EPILOGUE: &str = include_str!("dpcpp/epilogue.hpp");
 
 const SETTING: &str = "CLBOOK_SYCL_CXX";
 /// The checker needs the kernels' names and lines and the host's lines, and an optimiser would delete
-/// the evidence of mistakes. With a learner's `-O2`, the driver still optimises the kernels.
+/// the evidence of mistakes. With a learner's `-O2`, the driver still optimises the kernels. Only the names
+/// of blocks tell `%step` whether a condition held.
 pub const FLAGS: &str = "-fsycl -O0 -Xarch_host -gline-tables-only -Xarch_device -g -fno-sycl-early-optimizations \
-    -iquote. -Wuninitialized -Wno-deprecated-declarations -fno-color-diagnostics";
+    -fno-discard-value-names -iquote. -Wuninitialized -Wno-deprecated-declarations -fno-color-diagnostics";
 
 pub struct Compiler {
     program: PathBuf,

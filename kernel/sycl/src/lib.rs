@@ -16,10 +16,12 @@ mod watching;
 pub use watching::Marked;
 
 use clbook_checker::Checker;
-use clbook_diagnosis::sycl::FILE as CELL_FILE;
+
 use clbook_report::{Code, Diagnostic, Interrupt, Result, Source, Span, Stream};
 use dpcpp::Compiler;
 use std::sync::Arc;
+
+const CELL_FILE: &str = clbook_device::Origin::CELL;
 
 /// What a running SYCL cell needs of the notebook.
 pub trait Cell {

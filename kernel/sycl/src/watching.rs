@@ -8,7 +8,7 @@ use clbook_checker::{
 use clbook_device::Origin;
 use clbook_diagnosis::sycl::{self, Run, Scene};
 use clbook_report::{Code, Diagnostic, words};
-use clbook_simulator::{Ending, Fault, Waiting};
+use clbook_simulator::{Ending, Execution, Fault, Waiting};
 use clbook_watcher::Caller;
 use clbook_watcher::wire::{self, Answer, Report};
 use std::time::{Duration, Instant};
@@ -26,6 +26,7 @@ pub struct Marked<'a> {
     pub is_local_chosen: bool,
     /// Its sites keep only the learner's lines, so that those of the library's own work are empty.
     pub simulate: &'a mut dyn FnMut(Adjust) -> Check,
+    pub diagnose: &'a dyn Fn(&Execution) -> Vec<Diagnostic>,
 }
 
 pub struct Watching<'a> {
@@ -210,6 +211,7 @@ impl<'a> Watching<'a> {
                 local: &local,
                 is_local_chosen: launch.local.is_none(),
                 simulate: &mut simulate,
+                diagnose: &|execution| sycl::diagnose(&run, &execution.findings),
             };
             let failure = cell.observe(mark, marked).err().filter(|_| !interrupt.is_raised());
             self.found.extend(failure.map(|it| it.or_at(self.program.marks[mark].clone())));

@@ -1,14 +1,14 @@
 //! Leaving of a run only what the learner wrote, under the learner's names.
 
 use super::Run;
+use super::steps::{self, captured};
+use clbook_device::Origin;
 use clbook_simulator::costs::Costs;
-use clbook_simulator::{Ending, Event, Execution, Fault, Finding, Kind, Object, Role, Site};
-
-/// The name by which the compiler knows the cell.
-pub const FILE: &str = "cell";
+use clbook_simulator::steps::Followed;
+use clbook_simulator::{Ending, Event, Execution, Fault, Finding, Kind, Object, Role, Site, Space};
 
 fn is_own(file: &str) -> bool {
-    file.rsplit('/').next() == Some(FILE)
+    file.rsplit('/').next() == Some(Origin::CELL)
 }
 
 fn trim(site: &mut Site) {
@@ -27,12 +27,6 @@ fn trim_or_clear(site: &mut Site) {
     trim(site);
 }
 
-/// `_arg_scale.factor` is the capture `scale.factor`. A large range has the kernel inside a wrapper.
-fn captured(name: &str) -> &str {
-    let name = name.strip_prefix("_arg_").unwrap_or(name);
-    name.rsplit("KernelFunc.").next().unwrap_or(name).trim_start_matches('.')
-}
-
 pub fn keep_own(run: &Run, execution: &mut Execution) {
     execution.findings.retain_mut(|finding| keep(run, finding));
     if let Ending::Unsupported(_, site) = &mut execution.ending {
@@ -44,6 +38,9 @@ pub fn keep_own(run: &Run, execution: &mut Execution) {
     record.accesses.retain(|it| !record.sites[it.site].0.is_empty());
     record.objects.iter_mut().for_each(|it| rename(run, it));
     execution.costs.iter_mut().for_each(|it| keep_costs(run, it));
+    if let Some(Followed::Table(table)) = &mut execution.followed {
+        steps::keep(run, &mut table.rows);
+    }
 }
 
 /// The library's own accesses are left with an empty site, so that a profile can say that it omits them.
@@ -74,6 +71,13 @@ fn size_elements(object: &mut Object, accessed: usize) {
 }
 
 fn rename(run: &Run, object: &mut Object) {
+    // The compiler's own temporaries have names such as `ref.tmp`.
+    if object.space == Space::Private
+        && object.declared.is_none()
+        && matches!(object.role, Role::Variable | Role::Result)
+    {
+        (object.name, object.role) = (String::new(), Role::Variable);
+    }
     object.declared.take_if(|it| !is_own(&it.file));
     if matches!(object.role, Role::Parameter { .. }) {
         let made = run.allocation(object).and_then(|it| run.scene.name_of(it));

@@ -11,9 +11,9 @@ pub fn show(line: &Line, branch: &Branch) -> Part {
     let ways = BTreeSet::from_iter(example.ways.iter().flatten().copied());
     let takers =
         |way: &usize| Vec::from_iter((0..WARP).filter(|it| example.ways[*it] == Some(*way)));
-    // The compiler turns a negated test round, and makes several tests of a compound one.
-    let text = line.span.text().replace("!=", "");
-    let is_plain = !["!", "&&", "||", "switch"].iter().any(|it| text.contains(it));
+    // The compiler makes several tests of a compound one, and turns round that of `!a ? b : c`.
+    let has = |mark: &str| line.span.text().replace("!=", "").contains(mark);
+    let is_plain = !(has("&&") || has("||") || has("switch") || has("!") && has("?"));
     let names = Vec::from_iter(ways.iter().enumerate().map(|(place, way)| match way {
         0 if is_plain && ways.len() == 2 => "true".to_owned(),
         1 if is_plain && ways.len() == 2 && place == 1 => "false".to_owned(),

@@ -64,6 +64,8 @@ fn a_directive_is_completed_by_what_it_declares() {
         ("%%opencl\n#define W 4\n%launch other() -D ", ""),
         ("%time k(a) global=4 check=", "on off"),
         ("%trace k(a) local=2 g", "global= group="),
+        ("%step k(a) global=8 i", "item="),
+        ("%%sycl\nint main() {\n%st", "%step"),
         ("%buffer unsigned int b[2] = ", "i col N b a iota fill random load"),
         ("%buffer int b[N / 2][2] = 1 + ", "i col row N b a"),
         ("%buffer int b[2] = {1, ", "N b a"),

@@ -1,5 +1,7 @@
 //! Following a run from statement to statement, for a table of them or up to a pause.
 
+mod library;
+mod results;
 mod snapshot;
 mod values;
 mod writes;
@@ -31,6 +33,7 @@ pub struct Follower {
     loops: Vec<(usize, usize)>,
     /// Each variable's region, the depth of its frame, and the work-items that have declared it.
     declared: Vec<(usize, usize, Vec<bool>)>,
+    results: Vec<results::Alias>,
     /// For each region, the offset of the latest write that was noted.
     written: HashMap<usize, usize>,
     findings: usize,
@@ -75,18 +78,25 @@ impl Machine<'_> {
     }
 
     fn own(&self, site: u32) -> Site {
-        Site(
-            self.program
-                .site(site)
-                .0
-                .into_iter()
-                .filter(|it| self.program.is_own(&it.file))
-                .collect(),
-        )
+        let mut frames = self.program.site(site).0;
+        frames.retain(|it| self.program.is_own(&it.file));
+        // What the compiler inlined can repeat the frame of its call.
+        frames
+            .dedup_by(|outer, inner| outer.line == inner.line && outer.function == inner.function);
+        Site(frames)
+    }
+
+    /// False for what a library does before and after the learner's code.
+    fn is_within_own(&self) -> bool {
+        let (program, site) = (self.program, self.step().site);
+        std::iter::successors(Some(site), |it| program.sites[*it as usize].caller)
+            .map(|it| program.sites[it as usize])
+            .any(|it| it.line > 0 && program.is_own(&program.texts[it.file as usize]))
     }
 
     pub(super) fn follow_group(&mut self) {
-        let Follower { findings, groups, moment, .. } = self.observers.follower;
+        let Follower { groups, moment, .. } = self.observers.follower;
+        let findings = if self.noted().is_empty() { self.observers.follower.findings } else { 0 };
         self.observers.follower =
             Follower { findings, groups: groups + 1, moment, ..Follower::default() };
     }
@@ -113,7 +123,10 @@ impl Machine<'_> {
                     .iter()
                     .for_each(|region| self.follow_declaration(*region, lanes, is_told));
             }
-            Op::Forget(region) => self.follow_declaration(*region, lanes, true),
+            Op::Forget(region) => {
+                self.follow_result(*region, self.registers.get(step.ins[0], lanes[0]));
+                self.follow_declaration(*region, lanes, true)
+            }
             Op::Store(transfer) => self.follow_store(transfer, lanes),
             Op::Switch(_, ways)
                 if self.program.is_own(
@@ -128,7 +141,9 @@ impl Machine<'_> {
                         .for_each(|notes| notes.extend(way.map(Note::Went)));
                 }
             }
-            Op::Barrier { is_sub_group: false } if !self.noted().is_empty() => {
+            Op::Barrier { is_sub_group: false }
+                if !self.noted().is_empty() && self.is_within_own() =>
+            {
                 self.observers.follower.row.barrier = Some(self.locals(snapshot::IN_A_TABLE)?)
             }
             _ => {}
@@ -149,6 +164,7 @@ impl Machine<'_> {
         {
             return Ok(());
         }
+        self.hand_back_results(site.0.len());
         let (nest, noted) = (self.nest(at, &site), self.noted());
         let it = &mut self.observers.follower;
         let is_resumed = it.row.site.0.len() > site.0.len()

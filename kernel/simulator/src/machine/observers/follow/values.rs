@@ -1,12 +1,14 @@
 //! Values and the names of their places, as the source would write them.
 
+use super::library;
 use crate::lanes::Lane;
 use crate::machine::observers::definedness::of_bytes;
 use crate::memory::{Memory, word};
+use crate::program::Region;
 use crate::registers::Mark;
 use crate::shape::{Form, Shape};
 use crate::steps::Value;
-use crate::{Number, address};
+use crate::{Number, Space, address};
 use half::f16;
 
 /// Of one array or struct, and of a whole value. The rest is `…`.
@@ -42,7 +44,12 @@ pub fn find(whole: &Shape, offset: i64, size: usize) -> (String, &Shape, i64) {
     loop {
         let within = offset - start;
         let nth = |part: &Shape| within.checked_div_euclid(part.size as i64).unwrap_or(0);
-        let (name, part, at) = match &shape.form {
+        let (name, part, at) = match &library::bare(shape).form {
+            _ if library::bare(shape).size != shape.size
+                || size >= shape.size && !std::ptr::eq(library::bare(shape), shape) =>
+            {
+                break;
+            }
             Form::Array(element, _) => {
                 (format!("[{}]", nth(element)), element, nth(element) * element.size as i64)
             }
@@ -81,6 +88,11 @@ pub fn name(memory: &Memory, region: usize, offset: i64, size: usize) -> String 
     region.name.clone() + &find(&region.shape, offset, size).0
 }
 
+fn is_temporary(region: &Region) -> bool {
+    region.space == Space::Private
+        && (region.declared.is_none() || region.name.starts_with("__SYCL"))
+}
+
 pub fn spell(memory: &Memory, shape: &Shape, bytes: Bytes) -> Value {
     let mut speller = Speller { memory, room: MOST_NUMBERS, has_unset: false };
     Value { text: speller.any(shape, bytes), has_unset: speller.has_unset }
@@ -95,10 +107,19 @@ struct Speller<'a, 'm> {
 impl Speller<'_, '_> {
     fn any(&mut self, shape: &Shape, all: Bytes) -> String {
         let Some(all) = all.part(0, shape.size) else { return "…".to_owned() };
+        let (spare, shape) = (library::spare_lanes(shape), library::bare(shape));
         match &shape.form {
+            _ if library::is_handle(shape) => "…".to_owned(),
             Form::Array(element, count) => format!(
                 "{{{}}}",
-                self.list((0..*count).map(|nth| ("", nth * element.size, &**element)), all)
+                self.list(
+                    (0..count.saturating_sub(spare)).map(|nth| (
+                        "",
+                        nth * element.size,
+                        &**element
+                    )),
+                    all
+                )
             ),
             Form::Vector(lane, count) => format!(
                 "({})({})",
@@ -157,6 +178,9 @@ impl Speller<'_, '_> {
         match address::region(word).filter(|it| *it < self.memory.regions.len()).zip(offset) {
             Some((region, _)) if self.memory.images.contains_key(&region) => {
                 self.memory.regions[region].name.clone()
+            }
+            Some((region, _)) if is_temporary(&self.memory.regions[region]) => {
+                "(a temporary)".to_owned()
             }
             Some((region, offset)) => {
                 format!("&{}", name(self.memory, region, offset, target.size.max(1)))

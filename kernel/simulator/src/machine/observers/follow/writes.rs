@@ -1,5 +1,6 @@
 //! Noting what a statement declares and assigns.
 
+use super::library;
 use super::values::{self, Bytes};
 use crate::address;
 use crate::lanes::Lane;
@@ -21,7 +22,11 @@ impl Machine<'_> {
         let region = &self.memory.regions[region];
         let is_own = region.declared.as_ref().is_some_and(|it| self.program.is_own(&it.file));
         region.space != Space::Private
-            || is_own && region.role == Role::Variable && !region.name.is_empty()
+            || is_own
+                && region.role == Role::Variable
+                && !region.name.is_empty()
+                && !region.name.starts_with("__SYCL")
+                && !library::is_handle(&region.shape)
     }
 
     pub(super) fn follow_declaration(&mut self, region: usize, lanes: &[Lane], is_told: bool) {
@@ -89,10 +94,14 @@ impl Machine<'_> {
         lane: Lane,
         given: &[(Leaf, Register)],
     ) {
-        if !self.noted().contains(&(lane as usize)) || !self.is_visible(region) {
+        let (region, offset) = self.observers.follower.as_named((region, offset), size);
+        if !self.noted().contains(&(lane as usize)) || !self.is_told(region) {
             return;
         }
         let shape = self.memory.regions[region].shape.clone();
+        if size < shape.size && self.is_initialised(region, lane) {
+            return self.follow_write((region, 0), shape.size, lane, &[]);
+        }
         let (_, part, start) = values::find(&shape, offset as i64, size);
         // `vstore4` writes four elements.
         let (start, each, count) = match &part.form {
@@ -104,7 +113,7 @@ impl Machine<'_> {
             _ => (start as usize, part, 1),
         };
         let Some(Bytes { bytes, marks }) =
-            Bytes::of(&self.memory, region, lane).and_then(|it| it.part(start, each.size * count))
+            self.bytes(region, lane).and_then(|it| it.part(start, each.size * count))
         else {
             return;
         };
@@ -134,6 +143,22 @@ impl Machine<'_> {
                 value,
             );
         }
+    }
+
+    /// A parameter is stored before it is declared.
+    fn is_told(&self, region: usize) -> bool {
+        let is_declared = || self.observers.follower.declared.iter().any(|it| it.0 == region);
+        (self.memory.regions[region].space != Space::Private || is_declared())
+            && self.is_within_own()
+    }
+
+    /// Whether a short variable has been given whole in this row, so that its parts add to that.
+    fn is_initialised(&mut self, region: usize, lane: Lane) -> bool {
+        let it = &self.memory.regions[region];
+        let name = it.name.clone();
+        it.space == Space::Private && self.notes(lane).is_some_and(|notes| {
+notes.extract_if(.., |it| matches!(it, Note::Set(known, value) if *known == name && !value.text.contains('…'))).count() > 0
+})
     }
 
     /// A declaration's unset value gives way to its initialiser.
