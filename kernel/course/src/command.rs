@@ -1,5 +1,6 @@
 //! `clbook lessons`.
 
+use crate::proof::Proof;
 use crate::run::Record;
 use crate::{
     Cell, Factory, Lesson, Problem, compare, course, destination, ipynb, outputs, proof, shipped,
@@ -36,6 +37,9 @@ pub enum Command {
         /// Also check that the notebooks in this folder match the lessons
         #[arg(long, value_name = "DIR")]
         notebooks: Option<PathBuf>,
+        /// Fail if a cell does not work alone, or again after Run All
+        #[arg(long)]
+        strict: bool,
     },
     /// Prove lessons and save them as notebooks with their outputs, replacing earlier builds
     Build {
@@ -45,6 +49,9 @@ pub enum Command {
         /// The folder for the notebooks
         #[arg(value_name = "DEST")]
         destination: PathBuf,
+        /// Fail if a cell does not work alone, or again after Run All
+        #[arg(long)]
+        strict: bool,
     },
 }
 
@@ -56,8 +63,8 @@ impl Command {
                 return shipped::restore(&lesson, folder.as_deref());
             }
             Command::Write { folder } => return shipped::write(&folder),
-            Command::Check { source, notebooks } => check(&source, notebooks.as_deref(), factory)?,
-            Command::Build { source, destination } => build(&source, &destination, factory)?,
+            Command::Check { source, notebooks, strict } => check(&source, notebooks.as_deref(), strict, factory)?,
+            Command::Build { source, destination, strict } => build(&source, &destination, strict, factory)?,
         };
         ensure!(problems == 0, "found {}", count(problems, "problem"));
         Ok(())
@@ -65,11 +72,11 @@ impl Command {
 }
 
 /// Returns the number of problems, as `build` does.
-fn check(source: &Path, notebooks: Option<&Path>, factory: Factory) -> Result<usize> {
+fn check(source: &Path, notebooks: Option<&Path>, strict: bool, factory: Factory) -> Result<usize> {
     let lessons = course::load(source)?;
     let mut found = 0;
     for lesson in &lessons {
-        let mut problems = prove_in_its_folder(lesson, factory)?.err().unwrap_or_default();
+        let mut problems = prove_in_its_folder(lesson, strict, factory)?.problems;
         problems.extend(notebooks.and_then(|folder| stale(lesson, folder)));
         found += report(lesson, &problems)?;
     }
@@ -89,19 +96,15 @@ fn check(source: &Path, notebooks: Option<&Path>, factory: Factory) -> Result<us
 }
 
 /// Writes every notebook, or none.
-fn build(source: &Path, folder: &Path, factory: Factory) -> Result<usize> {
+fn build(source: &Path, folder: &Path, strict: bool, factory: Factory) -> Result<usize> {
     let lessons = course::load(source)?;
     destination::ensure_free(folder, &lessons)?;
     let (mut notebooks, mut found) = (Vec::new(), 0);
     for lesson in &lessons {
-        let problems = match prove_in_its_folder(lesson, factory)? {
-            Ok(records) => {
-                let contents = ipynb::to_bytes(&ipynb::notebook(lesson, &records))?;
-                notebooks.push((lesson.notebook_name(), contents));
-                machine_paths(lesson, &records)
-            }
-            Err(problems) => problems,
-        };
+        let Proof { records, mut problems, .. } = prove_in_its_folder(lesson, strict, factory)?;
+        let contents = ipynb::to_bytes(&ipynb::notebook(lesson, &records))?;
+        notebooks.push((lesson.notebook_name(), contents));
+        problems.extend(machine_paths(lesson, &records));
         found += report(lesson, &problems)?;
     }
     if found > 0 {
@@ -117,12 +120,20 @@ fn build(source: &Path, folder: &Path, factory: Factory) -> Result<usize> {
 /// Its cells find their headers and data beside it, as they will beside its notebook.
 fn prove_in_its_folder(
     lesson: &Lesson,
+    strict: bool,
     factory: Factory,
-) -> Result<Result<Vec<Record>, Vec<Problem>>> {
+) -> Result<Proof> {
     let before = env::current_dir()?;
     env::set_current_dir(before.join(lesson.path.with_file_name("")))?;
-    let proof = proof::prove(lesson, factory);
+    let mut proof = proof::prove(lesson, factory);
     env::set_current_dir(before)?;
+    if strict {
+        proof.problems.append(&mut proof.warnings);
+    }
+    for warning in &proof.warnings {
+        let message = format!("warning: {}\n", warning.message);
+        complain(Problem { message, ..warning.clone() }.to_string());
+    }
     Ok(proof)
 }
 

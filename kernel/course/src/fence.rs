@@ -4,7 +4,7 @@ use crate::Ending;
 use clbook_report::Code;
 use clbook_report::words::{names, nearest};
 
-const KINDS: [&str; 5] = ["clbook", "prints", "shows", "hint", "solution"];
+const KINDS: [&str; 6] = ["clbook", "prints", "shows", "hint", "solution", "wrong"];
 const ATTRIBUTES: [&str; 3] = ["fails", "warns", "exercise"];
 
 #[derive(Debug, PartialEq, Eq)]
@@ -14,6 +14,7 @@ pub enum Fence {
     Shows,
     Hint,
     Solution,
+    Wrong(Ending),
 }
 
 impl Fence {
@@ -23,6 +24,7 @@ impl Fence {
         let Some(kind) = words.next() else { return Ok(None) };
         let fence = match kind {
             "clbook" => return cell(words).map(Some),
+            "wrong" => return wrong(words).map(Some),
             "prints" => Fence::Prints,
             "shows" => Fence::Shows,
             "hint" => Fence::Hint,
@@ -51,6 +53,14 @@ fn code(name: &str) -> Result<Code, String> {
         };
         format!("unknown diagnostic code `{name}`: {help}")
     })
+}
+
+fn wrong<'a>(attributes: impl Iterator<Item = &'a str>) -> Result<Fence, String> {
+    match cell(attributes)? {
+        Fence::Cell { ending: Ending::Clean, exercise: None } => Ok(Fence::Wrong(Ending::Rejected)),
+        Fence::Cell { ending: ending @ Ending::Fails(_), exercise: None } => Ok(Fence::Wrong(ending)),
+        _ => Err("a `wrong` block takes only `fails=CODE`".to_owned()),
+    }
 }
 
 fn cell<'a>(attributes: impl Iterator<Item = &'a str>) -> Result<Fence, String> {

@@ -57,7 +57,7 @@ fn markdown(text: &str) -> Value {
 
 fn code(cell: &Cell, count: usize, record: Option<&Record>) -> Value {
     let metadata = match cell.ending {
-        Ending::Fails(_) => json!({"tags": ["raises-exception"]}),
+        Ending::Fails(_) | Ending::Rejected => json!({"tags": ["raises-exception"]}),
         Ending::Clean | Ending::Warns(_) => json!({}),
     };
     json!({

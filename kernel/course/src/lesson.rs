@@ -39,6 +39,8 @@ pub enum Ending {
     Warns(Code),
     /// The first error has this code.
     Fails(Code),
+    /// A wrong answer's: any error but one that shows a slip in the answer's text.
+    Rejected,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +50,8 @@ pub struct Exercise {
     /// Markdown. Each gives away one step more.
     pub hints: Vec<String>,
     pub solution: Cell,
+    /// Answers that must fail. No notebook has them.
+    pub wrong: Vec<Cell>,
 }
 
 /// Something wrong with a lesson or its notebook.
@@ -69,15 +73,6 @@ impl Lesson {
             Part::Prose(_) => None,
             Part::Cell(cell) => Some(cell),
             Part::Exercise(exercise) => Some(&exercise.unsolved),
-        })
-    }
-
-    /// The cells with each exercise's solution in its place.
-    pub fn solved_cells(&self) -> impl Iterator<Item = &Cell> {
-        self.parts.iter().filter_map(|part| match part {
-            Part::Prose(_) => None,
-            Part::Cell(cell) => Some(cell),
-            Part::Exercise(exercise) => Some(&exercise.solution),
         })
     }
 

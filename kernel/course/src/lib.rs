@@ -18,6 +18,7 @@ mod outcome;
 mod outputs;
 mod parse;
 mod proof;
+mod reading;
 mod run;
 mod shipped;
 #[cfg(test)]

@@ -3,10 +3,14 @@
 use crate::run::Record;
 use crate::{Cell, Ending};
 use clbook_report::words::{clip, names};
-use clbook_report::{Output, Severity, Stream};
+use clbook_report::{Code, Output, Severity, Stream};
 
 /// The most characters of a cell's output that a complaint quotes.
 const QUOTED: usize = 2000;
+
+/// A wrong answer that fails in one of these ways never met the exercise's checks.
+const SLIPS: [Code; 4] =
+    [Code::CompileError, Code::DirectiveSyntax, Code::UnknownName, Code::InternalError];
 
 /// As much of a cell's result as a lesson can make claims about, from a run or from a notebook.
 #[derive(Default)]
@@ -51,6 +55,7 @@ impl Outcome {
             Ending::Fails(code) => {
                 (error.is_some_and(|e| e == code.name()), format!("fail with `{code}`"))
             }
+            Ending::Rejected => return self.not_rejected(),
             Ending::Warns(code) => {
                 let only_that = !warnings.is_empty() && warnings.iter().all(|w| w == code.name());
                 (error.is_none() && only_that, format!("warn of `{code}`"))
@@ -62,6 +67,18 @@ impl Outcome {
             None => format!("warned of {}", names(warnings)),
         };
         (!holds).then(|| format!("should {should}, but {did}"))
+    }
+
+    fn not_rejected(&self) -> Option<String> {
+        let Some(code) = &self.error else {
+            return Some("passes\nhelp: give the exercise a check that this answer fails".to_owned());
+        };
+        SLIPS.iter().any(|slip| slip.name() == code).then(|| {
+            format!(
+                "failed with `{code}`, which says nothing of the checks\n\
+                 help: mend it, or open its block with `wrong fails={code}`"
+            )
+        })
     }
 
     fn wrong_stdout(&self, claimed: &[String]) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use crate::fence::Fence;
 use crate::markdown::{self, Block, Fault, Piece};
-use crate::{Cell, Ending, Exercise, Lesson, Part, Problem, exercise_in};
+use crate::{Cell, Ending, Exercise, Lesson, Part, Problem, exercise_in, reading};
 use clbook_report::Source;
 use std::iter::Peekable;
 use std::path::Path;
@@ -44,6 +44,7 @@ fn part(Block { line, fence, body }: Block, rest: &mut Pieces) -> Result<Part, F
         Fence::Prints | Fence::Shows => "straight after a cell or a solution",
         Fence::Hint => "straight after an exercise, before its solution",
         Fence::Solution => "straight after an exercise's hints, once",
+        Fence::Wrong(_) => "straight after an exercise's solution",
     };
     Err((line, format!("this block belongs {place}")))
 }
@@ -87,8 +88,10 @@ fn exercise(name: String, unsolved: Cell, rest: &mut Pieces) -> Result<Exercise,
     };
     let solution = cell(block.line, block.body, Ending::Clean, rest)?;
 
+    let wrong: Vec<Cell> = std::iter::from_fn(|| wrong(&solution, rest)).collect();
+
     let marker = format!("// exercise: {name}");
-    for cell in [&unsolved, &solution] {
+    for cell in [&unsolved, &solution].into_iter().chain(&wrong) {
         if exercise_in(&cell.code) != Some(&name) {
             return Err(needs(cell.line, &format!("the line `{marker}` in this block")));
         }
@@ -100,5 +103,24 @@ fn exercise(name: String, unsolved: Cell, rest: &mut Pieces) -> Result<Exercise,
     if !unsolved.checks().eq(solution.checks()) {
         return Err(needs(solution.line, "the same `%expect` and `assert` lines in its solution"));
     }
-    Ok(Exercise { name, unsolved, hints, solution })
+    if let Some(cell) = wrong.iter().find(|cell| !cell.checks().eq(solution.checks())) {
+        return Err(needs(cell.line, "the same `%expect` and `assert` lines in this wrong answer"));
+    }
+    Ok(Exercise { name, unsolved, hints, solution, wrong })
+}
+
+/// Takes the next piece if it is a wrong answer. One with no checks gets the solution's directives.
+fn wrong(solution: &Cell, rest: &mut Pieces) -> Option<Cell> {
+    let Some(Piece::Block(Block { line, fence: Fence::Wrong(ending), body })) = rest.peek() else {
+        return None;
+    };
+    let (line, code, ending) = (*line, body.clone(), ending.clone());
+    let mut cell = Cell { line, code, ending, prints: None, shows: Vec::new() };
+    rest.next();
+    if cell.checks().next().is_none()
+        && let Some(directives) = reading::from_first_directive(&solution.code)
+    {
+        cell.code = format!("{}\n{directives}", cell.code);
+    }
+    Some(cell)
 }
