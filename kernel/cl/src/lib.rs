@@ -58,3 +58,9 @@ pub fn input(prompt: &str) -> Result<String> {
     hooks::flush();
     Ok(Message::request("input").with(prompt).ask()?.text())
 }
+
+/// The lines that the last launch printed, sorted.
+#[track_caller]
+pub fn printed() -> Result<Vec<String>> {
+    Ok(Message::request("printed").ask()?.text().lines().map(str::to_owned).collect())
+}

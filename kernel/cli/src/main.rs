@@ -98,6 +98,6 @@ fn serve(connection_file: &Path) -> anyhow::Result<()> {
         &connection,
         About { implementation: "clbook", version, banner, language },
         debugger.clone(),
-        |interrupt| Notebook::new(interrupt).with_debugger(debugger),
+        |interrupt| Notebook::new(interrupt).with_debugger(debugger).with_learner(),
     )
 }

@@ -115,9 +115,9 @@
   };
   var DIRECTIVE = {
     /** Needed only where `%name` could also be a remainder. */
-    name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|step|time|profile|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+    name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|step|time|profile|save|layout|export|devices?|who|reset|hint|solution|progress|help)\b/,
     /** Those that a SYCL cell can hold. */
-    mark: /^%(trace|step|profile)\b/,
+    mark: /^%(trace|step|profile|expect)\b/,
     /** Those that take `-D`. */
     building: anyOf("%launch %time %trace %step %profile"),
     /** These count only before `=`. */
@@ -270,6 +270,9 @@
     const outermost = state.depth === state.directiveDepth;
     if (state.previous === ".") return "plain";
     if (name === "profile" && stream.match(/^\s*\.(?!\.)/, false)) return "variableName.standard";
+    if (name === "printed" && state.previous === "%expect" && stream.match(/^\s*==\s*\{\s*["}]/, false)) {
+      return "variableName.standard";
+    }
     if (state.directive === "%for" && state.tokens === 2 && name === "in") return "keyword";
     const isOption = outermost && stream.match(/^\s*=(?!=)/, false);
     if (state.tokens > 1 || isOption && DIRECTIVE.mark.test(state.directive)) {

@@ -195,6 +195,9 @@ function directiveWord(stream: StringStream, state: State): Style {
   const outermost = state.depth === state.directiveDepth;
   if (state.previous === ".") return "plain";
   if (name === "profile" && stream.match(/^\s*\.(?!\.)/, false)) return "variableName.standard";
+  if (name === "printed" && state.previous === "%expect" && stream.match(/^\s*==\s*\{\s*["}]/, false)) {
+    return "variableName.standard";
+  }
   if (state.directive === "%for" && state.tokens === 2 && name === "in") return "keyword";
     const isOption = outermost && stream.match(/^\s*=(?!=)/, false);
   // What comes right after a directive's name is the user's own word, or a type, except in SYCL.

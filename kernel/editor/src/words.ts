@@ -96,9 +96,9 @@ export const SYCL: Words = {
 
 export const DIRECTIVE = {
   /** Needed only where `%name` could also be a remainder. */
-  name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|step|time|profile|save|layout|export|devices?|who|reset|hint|solution|help)\b/,
+  name: /^%(buffer|let|for|end|swap|launch|show|expect|trace|step|time|profile|save|layout|export|devices?|who|reset|hint|solution|progress|help)\b/,
   /** Those that a SYCL cell can hold. */
-  mark: /^%(trace|step|profile)\b/,
+  mark: /^%(trace|step|profile|expect)\b/,
   /** Those that take `-D`. */
   building: anyOf("%launch %time %trace %step %profile"),
   /** These count only before `=`. */

@@ -29,6 +29,11 @@ function styled(cell: string, style: Style): string {
     .join(" ");
 }
 
+await test("`printed` is a word of its own only before a list of lines", () => {
+  assert.equal(styled('%%sycl\n%expect printed == {"a"}', "variableName.standard"), "printed");
+  assert.equal(styled("%expect printed == {1}", "variableName.standard"), "");
+});
+
 await test("the first line decides the kind", () => {
   const cases: [string, Kind][] = [
     ["%%opencl", "opencl"],

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 /// The directive that erases the notebook's state, and so is never offered as a guess.
 pub const ERASING: &str = "reset";
-/// The directives that a SYCL program can hold. Each marks the launch below it.
-pub const MARKS: [&str; 3] = ["trace", "step", "profile"];
+/// The directives that a SYCL program can hold. Each but `%expect` marks the launch below it.
+pub const IN_SYCL: [&str; 4] = ["trace", "step", "profile", "expect"];
 
 #[derive(Debug, PartialEq)]
 pub enum Cell {
@@ -68,7 +68,7 @@ pub fn parse(source: &Arc<Source>, known: &[&str]) -> Result<Cell> {
         return match kind {
             "opencl" => opencl(&first, options, body(source, first.range.end, known)),
             "sycl" => limits::check_source_nesting(source)
-                .map(|()| Cell::Sycl { options, body: body(source, first.range.end, &MARKS) }),
+                .map(|()| Cell::Sycl { options, body: body(source, first.range.end, &IN_SYCL) }),
             _ => Err(Diagnostic::unknown(
                 "kind of cell",
                 &format!("%%{kind}"),
@@ -145,7 +145,8 @@ fn opencl(first: &Span, options: Vec<String>, body: Body) -> Result<Cell> {
     }
 }
 
-fn body(source: &Arc<Source>, from: usize, known: &[&str]) -> Body {
+/// The text `from` an offset, parted into C and the `known` directives.
+pub fn body(source: &Arc<Source>, from: usize, known: &[&str]) -> Body {
     let text = blank(&source.text, std::iter::once(0..from));
     let tokens: Vec<Token> = lexer::tokens(&text).collect();
     let is_start = |pair: &[Token]| {

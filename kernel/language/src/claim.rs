@@ -6,11 +6,15 @@ use crate::{Contents, Number, Parser, Scalar, View};
 use clbook_report::{Code, Diagnostic, Result, Span};
 
 const SIGNS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
+/// Stands for the lines that were printed, unless a buffer or a number has the name.
+const PRINTED: &str = "printed";
 
 pub enum Claim {
     /// A buffer, or a part of one, equals some values. Each has the place of its first word.
     Holds((View, Span), (Contents, Span)),
     Compares(Comparison),
+    /// These lines were printed, in any order.
+    Printed(Vec<String>),
 }
 
 pub struct Comparison {
@@ -25,6 +29,13 @@ pub struct Comparison {
 
 impl Claim {
     pub fn parse(parser: &mut Parser) -> Result<Claim> {
+        let lists_text = parser.peek(2) == "{" && parser.peek(3).starts_with('"');
+        if parser.peek(0) == PRINTED && (lists_text || !parser.knows(PRINTED)) {
+            return Self::printed(parser).map_err(|error| {
+                error
+                    .help(r#"write `%expect printed == {"one line", "another"}`, or `{}` for none"#)
+            });
+        }
         let start = parser.here();
         let is_unknown = !parser.knows(parser.peek(0))
             && parser.next_is(crate::lexer::Kind::Name)
@@ -61,6 +72,24 @@ impl Claim {
         }))
     }
 
+    fn printed(parser: &mut Parser) -> Result<Claim> {
+        parser.skip(1);
+        parser.expect("==")?;
+        parser.expect("{")?;
+        let mut lines = Vec::new();
+        while !parser.eat("}") {
+            let typed = parser.peek(0);
+            parser.string("a line")?;
+            // As in the kernel's `printf`, a last `\n` only ends the line.
+            let text = unescaped(&typed[1..typed.len() - 1]);
+            lines.extend(text.strip_suffix('\n').unwrap_or(&text).split('\n').map(str::to_owned));
+            if !parser.eat(",") && parser.peek(0) != "}" {
+                return Err(parser.expected("`,` or `}`"));
+            }
+        }
+        Ok(Claim::Printed(lines))
+    }
+
     fn holds(parser: &mut Parser, view: View, at: Span) -> Result<Claim> {
         if let sign @ ("<" | "<=" | ">" | ">=") = parser.peek(0) {
             let (text, extreme) = (at.text(), if sign.starts_with('<') { "max" } else { "min" });
@@ -88,4 +117,18 @@ fn loosely_bound(parser: &Parser, wanted: &str) -> Diagnostic {
             .expected(wanted)
             .help("this binds less than a comparison does, so put brackets around its side"),
     }
+}
+
+fn unescaped(text: &str) -> String {
+    let (mut plain, mut rest) = (String::new(), text.chars());
+    while let Some(next) = rest.next() {
+        match (next == '\\').then(|| rest.next()).flatten() {
+            None => plain.push(next),
+            Some('n') => plain.push('\n'),
+            Some('t') => plain.push('\t'),
+            Some(mark @ ('\\' | '"' | '\'')) => plain.push(mark),
+            Some(other) => plain.extend(['\\', other]),
+        }
+    }
+    plain
 }

@@ -15,6 +15,7 @@ mod layout;
 mod looping;
 mod number;
 pub mod profile;
+mod progress;
 mod reset;
 mod save;
 pub mod show;
@@ -120,6 +121,7 @@ pub const ALL: &[Directive] = &[
     reset::DIRECTIVE,
     hint::DIRECTIVE,
     solution::DIRECTIVE,
+    progress::DIRECTIVE,
     help::DIRECTIVE,
 ];
 

@@ -36,14 +36,17 @@ use verdict::Verdict;
 
 impl Bench {
     pub fn launch(&mut self, launch: &Launch, running: &mut Running) -> Result<()> {
+        self.history.printed = None;
         self.debug(launch, running)?;
         let likeness = self.likeness(launch);
         let is_bare = self.may_run_bare(likeness.as_ref());
         let prepared = self.place(launch, is_bare, running)?;
         self.history.last.take_if(|it| !it.is_small());
         let verdict = time_limit::within(running, |running| {
-            let runs = self.run_both(&prepared, running)?;
-            self.judge(&prepared, runs, running)
+            let (runs, printed) = running.transcribe(|running| self.run_both(&prepared, running));
+            let verdict = self.judge(&prepared, runs?, running)?;
+            self.history.printed = Some(printed);
+            Ok(verdict)
         });
         let Verdict { buffers, mut diagnostics, is_checked, has_strayed } =
             verdict.inspect_err(|_| self.lose_launch())?;

@@ -7,6 +7,7 @@ mod buffers;
 mod completeness;
 mod contents;
 mod directives;
+mod earlier;
 mod exercises;
 mod folders;
 mod hardware;
@@ -21,6 +22,7 @@ mod running;
 mod rust_cells;
 mod script;
 mod settings;
+mod shelf;
 mod sycl_cells;
 
 pub use clbook_rust::is_being_built as rust_is_being_built;
@@ -31,7 +33,8 @@ use clbook_debugger::Debugger;
 use clbook_language::Number;
 use clbook_language::cell::{self, Cell};
 use clbook_report::{
-    Bundle, Completeness, Completions, Diagnostic, Frontend, Interrupt, Language, Result, Source,
+    Bundle, Completeness, Completions, Diagnostic, Frontend, Interrupt, Language, Output, Result,
+    Source,
 };
 use clbook_rust::Rust;
 use clbook_source::Piece;
@@ -41,6 +44,7 @@ use hardware::Hardware;
 use launch::{History, Looping};
 use programs::{Program, Programs};
 use running::Running;
+use shelf::Shelf;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -105,11 +109,17 @@ impl Notebook {
         self
     }
 
+    /// For a kernel that someone works in: it reads the notebooks around it, and keeps a record there.
+    pub fn with_learner(mut self) -> Self {
+        self.exercises = Exercises::on(Shelf::here());
+        self
+    }
+
     fn run(&mut self, source: &Arc<Source>, running: &mut Running) -> Result<()> {
         self.complaints.drain(..).for_each(|complaint| running.report(complaint));
         self.bench.checker.begin_cell();
         self.bench.debugger.begin_cell();
-        self.exercises.notice(&source.text);
+
         let piece = |code| Piece { source: source.clone(), code };
         let cell = cell::parse(source, &directives::names())
             .inspect_err(|_| self.bench.programs.mark_unread(source))?;
@@ -144,12 +154,18 @@ impl Language for Notebook {
         count: usize,
         frontend: &mut dyn Frontend,
     ) -> Vec<Diagnostic> {
+        let (source, id) = (Source::new(format!("cell [{count}]"), code), frontend.cell_id());
         let mut running = Running::new(frontend, self.interrupt.clone());
-        if let Err(error) = self.run(&Source::new(format!("cell [{count}]"), code), &mut running) {
+        self.exercises.begin(code, id.clone(), &mut running);
+        if let Err(error) = self.run(&source, &mut running) {
             running.report(folders::suspect(error));
         }
         clbook_process::give_back_memory();
-        running.finish()
+        let verdict = self.exercises.judge(&source, &mut running);
+        let mut diagnostics = running.finish();
+        verdict.into_iter().for_each(|line| frontend.emit(Output::Display(Bundle::text(line))));
+        earlier::advise(&mut diagnostics, code, id.as_deref(), self.exercises.shelf.as_ref());
+        diagnostics
     }
 
     fn completeness(&self, code: &str) -> Completeness {

@@ -129,8 +129,6 @@ pub const FOLDER: Operand<PathBuf> = Operand {
     read: |parser, options| path::read(parser, options, "folder"),
 };
 
-pub const EXERCISE: Operand<Span> = text("[EXERCISE]", &[]);
-
 pub const TOPIC: Operand<Span> = Operand { kind: Kind::Topic, ..text("[TOPIC]", &[]) };
 
 /// The rest of the line, as it was typed. It may be empty.

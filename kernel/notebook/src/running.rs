@@ -1,8 +1,10 @@
 //! The cell that is running: its output, within limits, and its diagnostics.
 
 mod rounds;
+mod transcript;
 
 pub use rounds::{Gathering, describe};
+pub use transcript::Transcript;
 
 use clbook_language::Number;
 use clbook_report::{Bundle, Code, Diagnostic, Frontend, Interrupt, Output, Result, Stream, words};
@@ -36,6 +38,10 @@ pub struct Running<'a> {
     rounds: rounds::Rounds,
     /// The rest of the cell is not to run, for an error that has been reported.
     pub is_stopped: bool,
+    /// Where stdout is being copied to.
+    transcript: Option<Transcript>,
+    /// In an exercise, the checks that have passed. They wait until all have.
+    pub held_ticks: Option<Vec<String>>,
 }
 
 impl<'a> Running<'a> {
@@ -56,11 +62,27 @@ impl<'a> Running<'a> {
             round: Vec::new(),
             rounds: Default::default(),
             is_stopped: false,
+            transcript: None,
+            held_ticks: None,
         }
     }
 
     pub fn print(&mut self, stream: Stream, bytes: &[u8]) {
+        if let (Stream::Stdout, Some(transcript)) = (stream, &mut self.transcript) {
+            transcript.add(bytes);
+        }
         self.decode(stream, bytes, false);
+    }
+
+    /// Also gives what `work` prints.
+    pub fn transcribe<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Transcript) {
+        self.transcript = Some(Transcript::default());
+        let result = work(self);
+        (result, self.transcript.take().unwrap_or_default())
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
     fn decode(&mut self, stream: Stream, bytes: &[u8], last: bool) {
@@ -95,6 +117,14 @@ impl<'a> Running<'a> {
         let line = line.into();
         if self.round.is_empty() || self.rounds.is_new_line(&line) {
             self.display(Bundle::text(line));
+        }
+    }
+
+    /// Says that a check has passed.
+    pub fn tick(&mut self, claim: &str) {
+        match &mut self.held_ticks {
+            Some(held) => held.push(claim.to_owned()),
+            None => self.say(format!("✓ {claim}")),
         }
     }
 

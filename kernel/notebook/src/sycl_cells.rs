@@ -1,6 +1,5 @@
 //! `%%sycl` cells, which share nothing with the rest of the notebook but its checker and its outputs.
 
-use crate::Notebook;
 use crate::directives::profile::WHOLE;
 use crate::directives::step::{self, ITEM};
 use crate::directives::trace::GROUP;
@@ -8,6 +7,7 @@ use crate::launch::profile::{allowance, counted};
 use crate::launch::step::{Grid, Stepped, Wanted, usable};
 use crate::launch::{History, Traced};
 use crate::running::Running;
+use crate::{Notebook, script};
 use clbook_language::cell::{self, Body, Directive};
 use clbook_language::options::{Options, Setting};
 use clbook_profile::{Profile, Space, Subject};
@@ -58,22 +58,33 @@ pub fn run(
     body: Body,
     running: &mut Running,
 ) -> Result<()> {
+    let (checks, marking): (Vec<_>, Vec<_>) =
+        body.directives.into_iter().partition(|it| it.name == "expect");
     let history = &mut notebook.bench.history;
-    let profiles = body.directives.iter().filter(|it| it.name == "profile").count();
+    let profiles = marking.iter().filter(|it| it.name == "profile").count();
     history.totals.take_if(|_| profiles > 0);
-    let marks = body.directives.iter().map(Mark::read).collect::<Result<_>>()?;
+    history.printed = None;
+    let marks = marking.iter().map(Mark::read).collect::<Result<_>>()?;
     let program = Program {
         source: source.clone(),
         code: body.code,
         options,
-        marks: body.directives.iter().map(Directive::span).collect(),
+        marks: marking.iter().map(Directive::span).collect(),
     };
     let first_line = cell::first_line(source);
-    let mut cell = SyclCell { running, history, first_line, marks, profiled: Vec::new() };
-    let outcome = notebook.sycl.run(&program, &mut notebook.bench.checker, &mut cell);
-    // Otherwise one launch's totals might be taken for another's.
-    cell.history.totals.take_if(|_| cell.profiled.len() < profiles);
-    outcome.map_err(|error| error.or_at(cell.first_line))
+    let (outcome, printed) = running.transcribe(|running| {
+        let mut cell = SyclCell { running, history, first_line, marks, profiled: Vec::new() };
+        let outcome = notebook.sycl.run(&program, &mut notebook.bench.checker, &mut cell);
+        // Otherwise one launch's totals might be taken for another's.
+        cell.history.totals.take_if(|_| cell.profiled.len() < profiles);
+        outcome.map_err(|error| error.or_at(cell.first_line))
+    });
+    outcome?;
+    if running.has_failed() {
+        return Ok(());
+    }
+    history.printed = Some(printed);
+    script::run(notebook, &checks, running)
 }
 
 struct SyclCell<'a, 'r> {

@@ -123,9 +123,11 @@ impl<L: Language> Shell<L> {
             }
         };
         content["execution_count"] = self.count.into();
-        // An interrupt that came too late for this cell is still meant for those behind it.
-        let stops = content["status"] == "error" || self.links.interrupt.is_raised();
-        if stops && cell.stop_on_error && !cell.silent {
+        // An interrupt is meant for the cells behind this one too, even if it came too late for
+        // this one, or this one is allowed to fail.
+        let stops =
+            content["status"] == "error" && cell.stop_on_error || self.links.interrupt.is_raised();
+        if stops && !cell.silent {
             let waiting = std::iter::from_fn(|| self.links.requests.recv_timeout(BURST_GAP).ok());
             self.behind_failure.extend(waiting);
         }

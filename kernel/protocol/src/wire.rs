@@ -16,6 +16,7 @@ const DELIMITER: &[u8] = b"<IDS|MSG>";
 pub struct Incoming {
     identities: Vec<Bytes>,
     pub header: Value,
+    pub metadata: Value,
     pub content: Bytes,
 }
 
@@ -96,7 +97,13 @@ impl Codec {
         }
         let header: Value = serde_json::from_slice(&signed[0]).unwrap_or_default();
         header["msg_type"].as_str().ok_or("its header has no msg_type")?;
-        Ok(Incoming { identities: frames[..at].to_vec(), header, content: signed[3].clone() })
+        let metadata = serde_json::from_slice(&signed[2]).unwrap_or_default();
+        Ok(Incoming {
+            identities: frames[..at].to_vec(),
+            header,
+            metadata,
+            content: signed[3].clone(),
+        })
     }
 
     pub fn encode(&self, message: Outgoing) -> Vec<Bytes> {
@@ -130,6 +137,7 @@ mod tests {
         let cause = Incoming {
             identities: vec![Bytes::from_static(b"client")],
             header: json!({}),
+            metadata: json!({}),
             content: Bytes::new(),
         };
         codec.encode(cause.child("execute_request", json!({ "code": code })))

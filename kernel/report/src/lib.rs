@@ -25,6 +25,11 @@ pub trait Frontend {
 
     /// Asks the user for a line. `None` means that nobody can answer, or an interrupt.
     fn ask(&mut self, prompt: &str, password: bool) -> Option<String>;
+
+    /// The running cell's id in its notebook, if the front end tells it.
+    fn cell_id(&self) -> Option<String> {
+        None
+    }
 }
 
 /// What runs cells.

@@ -7,7 +7,7 @@ use super::numbers::{self, once_begun};
 use super::{Entry, Known, Offer, files, names};
 use crate::directives::{self, Directive, help};
 use crate::operands::Kind;
-use clbook_language::cell::MARKS;
+use clbook_language::cell::IN_SYCL;
 use clbook_language::lexer::{self, Token};
 use clbook_language::options::{Setting, Takes, Word};
 use std::cmp::Ordering;
@@ -15,6 +15,7 @@ use std::cmp::Ordering;
 const LOCAL: Word =
     Word("local(N)", "For a `local` pointer: sets aside N elements for each work-group.");
 const NULL: Word = Word("NULL", "For a pointer that the kernel does not follow: no buffer at all.");
+const PRINTED: Word = Word("printed", "The lines that the last launch printed, in any order.");
 const IN: Word =
     Word("in", "The values follow: `A..B`, which leaves B out, or a list such as `{8, 16}`.");
 const SIGNS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
@@ -64,7 +65,7 @@ pub fn names(cursor: &Cursor) -> Option<Offer> {
 /// Those of the names that a SYCL cell can hold.
 pub fn marks(cursor: &Cursor) -> Option<Offer> {
     let mut offer = names(cursor)?;
-    offer.entries.retain(|it| MARKS.contains(&&it.name[1..]));
+    offer.entries.retain(|it| IN_SYCL.contains(&&it.name[1..]));
     offer.entries.iter_mut().for_each(|it| it.signature.clear());
     Some(offer)
 }
@@ -157,6 +158,10 @@ impl Asked<'_> {
             (Kind::Claim, ..) => {
                 match sign_in(words).and_then(|at| Some((at, self.rank(&words[..at])?))) {
                     Some((at, rank)) => numbers::values(known, cursor, &words[at + 1..], rank),
+                    None if words.is_empty() => {
+                        let printed = || Entry::all(&[PRINTED], "constant");
+                        [expression(0), numbers::once_begun(cursor, printed)].concat()
+                    }
                     None => expression(0),
                 }
             }

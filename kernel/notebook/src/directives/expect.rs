@@ -1,4 +1,5 @@
 mod buffers;
+mod lines;
 mod numbers;
 mod tolerance;
 
@@ -20,6 +21,7 @@ pub const DIRECTIVE: Directive = Directive {
 | `a == {1, 2, 3}`, `a[:8] == b[8:]` | a buffer or slice against any VALUES of `%buffer` |
 | `c == a[i] + b[i]` | each element against a formula |
 | `sum(a) == 100`, `max(a) < 1` | two numbers, with `==`, `!=`, `<`, `<=`, `>` or `>=` |
+| `printed == {\"hi 0\", \"hi 1\"}` | the lines that the last launch printed, in any order |
 
 Integers must be equal. Floats may differ by 1 part in 100,000 (halves 1 \
 in 500, doubles 1 in 10¹²), and a value near zero may differ as much as 0.1 may, or as the largest expected value may \
@@ -54,6 +56,13 @@ fn run(
         Claim::Holds(actual, expected) => {
             buffers::check(&mut notebook.bench, actual, expected, tolerance, running)
         }
+        Claim::Printed(_) if tolerance.is_some() => {
+            Err(Diagnostic::error(Code::DirectiveSyntax, "`within` does not go with `printed`")
+                .help("remove it, and print fewer digits, as with `%.2f`"))
+        }
+        Claim::Printed(expected) => {
+            notebook.bench.history.printed_lines().and_then(|it| lines::check(&it, &expected))
+        }
         Claim::Compares(comparison) => {
             numbers::check(&comparison, tolerance, running.round.is_empty()).map_err(|error| {
                 let Some(view) =
@@ -73,7 +82,7 @@ fn run(
         }
     };
     if running.round.is_empty() {
-        return result.map(|line| running.say(format!("✓ {line}")));
+        return result.map(|line| running.tick(&line));
     }
     let ticks = running.gathered(&options.span, Ticks::default);
     (ticks.line, ticks.count) = (result.as_ref().ok().cloned(), ticks.count + 1);
@@ -90,6 +99,6 @@ struct Ticks {
 impl Gathering for Ticks {
     fn finish(self: Box<Self>, running: &mut Running) {
         let rounds = words::count(self.count, "round");
-        self.line.into_iter().for_each(|line| running.say(format!("✓ {line}, in {rounds}")));
+        self.line.into_iter().for_each(|line| running.tick(&format!("{line}, in {rounds}")));
     }
 }

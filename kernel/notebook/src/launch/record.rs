@@ -3,12 +3,14 @@
 use super::arguments::Bound;
 use super::prepared::Prepared;
 use crate::programs::Program;
+use crate::running::Transcript;
 use clbook_device::{Binding, image_format, sampler_constants};
 use clbook_display::timing::Timing;
 use clbook_export::{Argument, Image, Launch, Memory, Sampler};
 use clbook_language::launch as language;
 use clbook_language::{Buffer, Scalar, Type};
 use clbook_profile::{Subject, Totals};
+use clbook_report::{Code, Diagnostic, Result};
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
@@ -28,6 +30,8 @@ pub struct History {
     pub profiles: HashMap<String, (Subject, Totals)>,
     /// Of the last profile, unless that failed.
     pub totals: Option<(Subject, Totals)>,
+    /// By the last launch or SYCL program, unless that failed.
+    pub printed: Option<Transcript>,
 }
 
 /// It shares the program and the buffers' bytes with whoever else holds them.
@@ -50,6 +54,14 @@ impl History {
             Some(*sum)
         });
         self.earlier.truncate(sums.take(MOST_EARLIER).take_while(|sum| *sum <= SMALL / 4).count());
+    }
+
+    pub fn printed_lines(&self) -> Result<Vec<String>> {
+        let printed = self.printed.as_ref().ok_or_else(|| {
+            Diagnostic::error(Code::UnknownName, "there is no launch whose printing can be checked")
+                .help("launch the kernel first, above this line")
+        })?;
+        printed.lines()
     }
 
     /// From the latest.
@@ -79,16 +91,18 @@ impl Record {
         self.bytes() <= SMALL
     }
 
-    /// Which of its memories it left as this buffer is now, if it could have written that.
+    pub(super) fn only_read(&self, memory: usize) -> bool {
+        self.is_read_only[memory] && self.changed[memory].is_none()
+    }
+
+    /// Which of its memories it left as this buffer is now.
     pub(super) fn memory_of(&self, now: &Buffer) -> Option<usize> {
         let is_it = |memory: &usize| match &self.changed[*memory] {
             Some(left) => left.as_ptr() == Arc::as_ptr(&now.bytes),
             // A copy shares its bytes with the buffer that it was made from.
             None => {
                 let before = &self.bound.buffers[*memory];
-                Arc::ptr_eq(&before.bytes, &now.bytes)
-                    && before.name == now.name
-                    && !self.is_read_only[*memory]
+                Arc::ptr_eq(&before.bytes, &now.bytes) && before.name == now.name
             }
         };
         (0..self.changed.len()).find(is_it)

@@ -33,6 +33,10 @@ pub fn serve(
     if verb == "profile" {
         return profile(bench, &launch(types, fields, at)?, running).map(String::into_bytes);
     }
+    if verb == "printed" {
+        let lines = bench.history.printed_lines()?;
+        return Ok(String::from_iter(lines.into_iter().map(|line| line + "\n")).into_bytes());
+    }
     let name = fields.text();
     if verb == "shape" {
         return Ok(format_size(&bench.buffers.get(&name)?.sides).into_bytes());

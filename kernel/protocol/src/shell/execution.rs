@@ -67,6 +67,10 @@ impl Frontend for Execution<'_> {
         }
     }
 
+    fn cell_id(&self) -> Option<String> {
+        self.request.metadata["cellId"].as_str().map(str::to_owned)
+    }
+
     fn ask(&mut self, prompt: &str, password: bool) -> Option<String> {
         if !self.allow_stdin {
             return None;
