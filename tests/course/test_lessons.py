@@ -2,13 +2,15 @@
 
 import json
 import re
+import shlex
+import shutil
 import subprocess
 
 import nbformat
 import pytest
 
 from client import BINARY, ROOT
-from course import is_twin, marked
+from course import RELEASED, is_twin, marked
 
 LESSONS = sorted((ROOT / "lessons").glob("*.md"))
 NOTEBOOKS = ROOT / "notebooks"
@@ -54,6 +56,12 @@ kernel void copy(global int *out, int n) { out[0] = n; }
 %launch copy(out, 7) global=1
 %expect out == {7}
 ```
+
+```wrong
+%%opencl
+// exercise: copy
+kernel void copy(global int *out, int n) { out[0] = 1; }
+```
 """
 
 
@@ -67,6 +75,14 @@ def succeeds(*arguments):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+def learners_copy(name):
+    notebook = json.loads((NOTEBOOKS / name).read_text())
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+
+
 def complaint(*arguments):
     result = lessons(*arguments)
     assert result.returncode == 1, result.stdout + result.stderr
@@ -75,7 +91,7 @@ def complaint(*arguments):
 
 @pytest.mark.parametrize("lesson", marked(LESSONS))
 def test_lesson_is_proved_and_matches_its_notebook(lesson):
-    succeeds("check", lesson, "--notebooks", NOTEBOOKS)
+    succeeds("check", lesson, "--strict", "--notebooks", NOTEBOOKS)
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
@@ -83,9 +99,12 @@ def test_only_twins_need_sycl(lesson):
     assert ("\n%%sycl" in lesson.read_text()) == is_twin(lesson)
 
 
-@pytest.mark.parametrize("twin", [*filter(is_twin, LESSONS)], ids=lambda path: path.stem)
-def test_twin_and_its_lesson_link_to_each_other(twin):
-    lesson = twin.with_stem(twin.stem.removesuffix("-sycl"))
+@pytest.mark.parametrize(
+    ("lesson", "twin"),
+    [(it, twin) for it in LESSONS if (twin := it.with_stem(f"{it.stem}-sycl")).exists()],
+    ids=lambda path: path.stem,
+)
+def test_twin_and_its_lesson_link_to_each_other(lesson, twin):
     assert f"]({lesson.name})" in twin.read_text()
     assert f"]({twin.name})" in lesson.read_text()
 
@@ -113,8 +132,19 @@ def test_notebook_is_valid_and_its_links_lead_somewhere(lesson):
         ("out[0] = 0", "out[0] = n", "should fail with `expectation-failed`, but ended cleanly"),
         ("out[0] = n", "out[0] = -n", ":33: with the exercises solved, this cell should end"),
         ("```hint\nUse `n`.\n```\n", "", ":20: exercise `copy` needs a `hint`"),
+        ("out[0] = 1", "out[0] = 7", ":42: this wrong answer passes"),
+        ("out[0] = 1", "out[0] = m", ":42: this wrong answer failed with `compile-error`"),
     ],
-    ids=["before-passes", "other-code", "other-value", "already-solved", "bad-solution", "no-hint"],
+    ids=[
+        "before-passes",
+        "other-code",
+        "other-value",
+        "already-solved",
+        "bad-solution",
+        "no-hint",
+        "lazy-answer",
+        "broken-answer",
+    ],
 )
 def test_proof_catches_a_wrong_lesson(tmp_path, right, wrong, message):
     (tmp_path / "small.md").write_text(SMALL_LESSON.replace(right, wrong))
@@ -149,11 +179,11 @@ def test_check_refuses_a_folder_without_lessons(tmp_path):
     assert "no lessons" in complaint("check", tmp_path)
 
 
-def test_write_gives_the_current_notebooks(tmp_path):
+def test_write_gives_the_current_notebooks_without_outputs(tmp_path):
     folder = tmp_path / "my lessons" / "new"
     succeeds("write", folder)
-    written = {path.name: path.read_bytes() for path in folder.iterdir()}
-    assert written == {path.name: path.read_bytes() for path in NOTEBOOKS.glob("*.ipynb")}
+    written = {path.name: path.read_text() for path in folder.iterdir()}
+    assert written == {path.name: learners_copy(path.name) for path in NOTEBOOKS.glob("*.ipynb")}
 
 
 def test_write_keeps_edits_and_replaces_what_is_missing(tmp_path):
@@ -164,7 +194,23 @@ def test_write_keeps_edits_and_replaces_what_is_missing(tmp_path):
 
     succeeds("write", tmp_path)
     assert edited.read_text() == "my work"
-    assert deleted.read_bytes() == (NOTEBOOKS / deleted.name).read_bytes()
+    assert deleted.read_text() == learners_copy(deleted.name)
+
+
+def test_write_says_how_to_renew_a_release_and_that_keeps_the_learners_work(tmp_path):
+    folder = shutil.copytree(RELEASED / "notebooks", tmp_path / "Ann's lessons")
+    edited, untouched = folder / "07-local-memory.ipynb", folder / "10-matrix-product.ipynb"
+    work = edited.read_text().replace("// exercise:", "// mine\\n// exercise:")
+    edited.write_text(work)
+    said = lessons("write", folder).stdout
+    assert f"{edited} (of an earlier release)" in said
+    assert edited.read_text() == work
+
+    succeeds(*shlex.split(said.splitlines()[-1])[2:])
+    assert [path.read_text() for path in folder.glob("*-mine*")] == [work]
+    for path in (edited, untouched):
+        assert path.read_text() == learners_copy(path.name)
+    assert "earlier release" not in lessons("write", folder).stdout
 
 
 def test_the_list_has_each_notebook_with_its_title():
@@ -187,7 +233,7 @@ def test_restore_keeps_each_of_the_learners_copies(tmp_path, name):
             path.write_text(work)
         succeeds("restore", *([name, tmp_path] if name else [path]))
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {
-        path.name: (NOTEBOOKS / path.name).read_text(),
+        path.name: learners_copy(path.name),
         "01-printing-mine.ipynb": "first try",
         "01-printing-mine-2.ipynb": "second try",
     }
@@ -211,10 +257,26 @@ def test_an_empty_lesson_is_refused(tmp_path):
     assert "own.md is empty" in complaint("check", tmp_path)
 
 
-def test_a_notebook_is_no_source_and_stays_as_it_is(tmp_path):
+def test_a_failing_notebook_is_refused_and_stays_as_it_is(tmp_path):
     path = tmp_path / "x.ipynb"
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("%show z")]), path)
     before = path.read_bytes()
-    assert "x.ipynb is a notebook" in complaint("check", path)
-    assert "x.ipynb is a notebook" in complaint("build", path, tmp_path)
+    assert "x.ipynb: cell 1: this cell should end cleanly" in complaint("check", path)
+    assert "x.ipynb is in the way" in complaint("build", path, tmp_path)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == {path: before}
+
+
+def test_a_cell_that_needs_another_is_a_warning_whose_cure_works(tmp_path):
+    def write(comment):
+        cells = ["%buffer int a[] = {1, 2}", f'{comment}%save a "a.csv"']
+        source.write_text("".join(f"```clbook\n{cell}\n```\n" for cell in cells))
+
+    source = tmp_path / "own.md"
+    write("")
+    result = lessons("check", source)
+    assert result.returncode == 0
+    assert "own.md:4: warning: run alone" in result.stderr
+    (cure,) = re.findall("`(// run first.*)NAME`", complaint("check", source, "--strict"))
+    write(f"{cure}a\n")
+    succeeds("check", source, "--strict")
+    assert list(tmp_path.iterdir()) == [source]

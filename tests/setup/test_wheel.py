@@ -135,7 +135,7 @@ def test_an_install_from_git_runs_a_lesson_without_being_activated(built, tmp_pa
     env = {name: value for name, value in os.environ.items() if name != "JUPYTER_PATH"}
     programs, lesson = built.from_git / "bin", tmp_path / LESSON
     run(programs / "clbook", "lessons", "write", lesson.parent, env=env)
-    shipped = nbformat.read(lesson, as_version=4)
+    shipped = nbformat.read(ROOT / "notebooks" / lesson.name, as_version=4)
     run(programs / "jupyter-execute", "--inplace", lesson, env=env)
 
     assert all(endings(shipped))

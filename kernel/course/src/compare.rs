@@ -1,13 +1,14 @@
 //! Checks that a stored notebook is the one that its lesson builds.
 
+use crate::ipynb::Form;
 use crate::{Lesson, ipynb, outputs};
 use clbook_report::words::{clip, count};
 use serde_json::Value;
 
 /// The first way in which the notebook is out of step. Outputs are held only to the lesson's claims,
 /// since timings, device names and the order of printed lines differ from run to run.
-pub fn difference(lesson: &Lesson, stored: &Value) -> Option<String> {
-    let built = ipynb::notebook(lesson, &[]);
+pub fn difference(lesson: &Lesson, stored: &Value, form: Form) -> Option<String> {
+    let built = ipynb::notebook(lesson, &[], form);
     for field in ["/nbformat", "/nbformat_minor", "/metadata/kernelspec/name"] {
         if stored.pointer(field) != built.pointer(field) {
             return Some(format!("its `{}` is wrong", &field[1..]));
@@ -23,6 +24,9 @@ pub fn difference(lesson: &Lesson, stored: &Value) -> Option<String> {
     }
     if built.len() != stored.len() {
         return Some(format!("it has {}, not {}", count(stored.len(), "cell"), built.len()));
+    }
+    if form.no_outputs {
+        return None;
     }
     let stored_code = (1..).zip(stored).filter(|(_, cell)| cell["cell_type"] == "code");
     lesson.cells().zip(stored_code).find_map(|(cell, (number, stored))| {

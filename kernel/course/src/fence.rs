@@ -23,7 +23,7 @@ impl Fence {
         let mut words = info.split_whitespace();
         let Some(kind) = words.next() else { return Ok(None) };
         let fence = match kind {
-            "clbook" => return cell(words).map(Some),
+            "clbook" => return Fence::cell(words).map(Some),
             "wrong" => return wrong(words).map(Some),
             "prints" => Fence::Prints,
             "shows" => Fence::Shows,
@@ -42,6 +42,33 @@ impl Fence {
             None => Ok(Some(fence)),
         }
     }
+
+    pub fn cell<'a>(attributes: impl Iterator<Item = &'a str>) -> Result<Fence, String> {
+        let (mut ending, mut exercise) = (Ending::Clean, None);
+        for attribute in attributes {
+            let (key, value) = attribute.split_once('=').unwrap_or((attribute, ""));
+            if !ATTRIBUTES.contains(&key) {
+                let help = match nearest(key, ATTRIBUTES) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => format!("there are {}", names(ATTRIBUTES)),
+                };
+                return Err(format!("unknown attribute `{key}`: {help}"));
+            }
+            if value.is_empty() || !value.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
+                return Err(format!(
+                    "write `{key}=` and then letters, digits, `-` or `_`, unquoted"
+                ));
+            }
+            match key {
+                "exercise" if exercise.is_none() => exercise = Some(value.to_owned()),
+                "fails" if ending == Ending::Clean => ending = Ending::Fails(code(value)?),
+                "warns" if ending == Ending::Clean => ending = Ending::Warns(code(value)?),
+                "exercise" => return Err("a cell takes only one `exercise=`".to_owned()),
+                _ => return Err("a cell takes only one `fails=` or `warns=`".to_owned()),
+            }
+        }
+        Ok(Fence::Cell { ending, exercise })
+    }
 }
 
 fn code(name: &str) -> Result<Code, String> {
@@ -56,34 +83,11 @@ fn code(name: &str) -> Result<Code, String> {
 }
 
 fn wrong<'a>(attributes: impl Iterator<Item = &'a str>) -> Result<Fence, String> {
-    match cell(attributes)? {
+    match Fence::cell(attributes)? {
         Fence::Cell { ending: Ending::Clean, exercise: None } => Ok(Fence::Wrong(Ending::Rejected)),
-        Fence::Cell { ending: ending @ Ending::Fails(_), exercise: None } => Ok(Fence::Wrong(ending)),
+        Fence::Cell { ending: ending @ Ending::Fails(_), exercise: None } => {
+            Ok(Fence::Wrong(ending))
+        }
         _ => Err("a `wrong` block takes only `fails=CODE`".to_owned()),
     }
-}
-
-fn cell<'a>(attributes: impl Iterator<Item = &'a str>) -> Result<Fence, String> {
-    let (mut ending, mut exercise) = (Ending::Clean, None);
-    for attribute in attributes {
-        let (key, value) = attribute.split_once('=').unwrap_or((attribute, ""));
-        if !ATTRIBUTES.contains(&key) {
-            let help = match nearest(key, ATTRIBUTES) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("there are {}", names(ATTRIBUTES)),
-            };
-            return Err(format!("unknown attribute `{key}`: {help}"));
-        }
-        if value.is_empty() || !value.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
-            return Err(format!("write `{key}=` and then letters, digits, `-` or `_`, unquoted"));
-        }
-        match key {
-            "exercise" if exercise.is_none() => exercise = Some(value.to_owned()),
-            "fails" if ending == Ending::Clean => ending = Ending::Fails(code(value)?),
-            "warns" if ending == Ending::Clean => ending = Ending::Warns(code(value)?),
-            "exercise" => return Err("a cell takes only one `exercise=`".to_owned()),
-            _ => return Err("a cell takes only one `fails=` or `warns=`".to_owned()),
-        }
-    }
-    Ok(Fence::Cell { ending, exercise })
 }

@@ -2,15 +2,27 @@
 
 use crate::outputs::{self, split};
 use crate::run::Record;
-use crate::{Cell, Ending, Help, Lesson, Part};
+use crate::{Cell, Ending, Help, Lesson, Part, identity};
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
-use std::collections::HashMap;
+
+/// What `%solution` shows where there is none to show.
+const WITHHELD: &str = "// This notebook was handed out without its solutions.";
+
+/// What a notebook leaves out.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Form {
+    /// The notebooks have hints, but no solutions
+    #[arg(long)]
+    pub no_solutions: bool,
+    /// The notebooks have no outputs, as for handing out
+    #[arg(long)]
+    pub no_outputs: bool,
+}
 
 /// `records` has the outputs of `lesson.cells()`. Cells beyond its end get none.
-pub fn notebook(lesson: &Lesson, records: &[Record]) -> Value {
+pub fn notebook(lesson: &Lesson, records: &[Record], form: Form) -> Value {
     let mut count = 0;
     let mut next_code = |cell: &Cell| {
         count += 1;
@@ -22,14 +34,23 @@ pub fn notebook(lesson: &Lesson, records: &[Record]) -> Value {
             Part::Prose(text) => cells.push(markdown(text)),
             Part::Cell(cell) => cells.push(next_code(cell)),
             Part::Exercise(exercise) => {
-                let (mut cell, help) = (next_code(&exercise.unsolved), Help::of(exercise));
+                let (mut cell, mut help) = (next_code(&exercise.unsolved), Help::of(exercise));
+                let hints = help.hints.iter().zip(1..);
+                let mut folds: Vec<_> =
+                    hints.map(|(hint, n)| folded(&format!("Hint {n}"), hint)).collect();
+                if form.no_solutions {
+                    help.solution = WITHHELD.to_owned();
+                } else {
+                    folds.push(folded("Solution", &help.solution_block()));
+                }
                 cell["metadata"]["clbook"] = json!(help);
-                cells.extend([cell, markdown(&folded(&help))]);
+                cells.push(cell);
+                cells.extend(folds);
             }
         }
     }
-    assign_ids(&mut cells);
-    json!({
+    identity::assign_ids(&mut cells);
+    let mut notebook = json!({
         "cells": cells,
         "metadata": {
             "kernelspec": {"name": "clbook", "display_name": "OpenCL (clbook)", "language": "rust"},
@@ -37,7 +58,19 @@ pub fn notebook(lesson: &Lesson, records: &[Record]) -> Value {
         },
         "nbformat": 4,
         "nbformat_minor": 5,
-    })
+    });
+    if form.no_outputs {
+        clear_outputs(&mut notebook);
+    }
+    notebook
+}
+
+pub fn clear_outputs(notebook: &mut Value) {
+    let cells = notebook["cells"].as_array_mut().into_iter().flatten();
+    for cell in cells.filter(|cell| cell["cell_type"] == "code") {
+        cell["outputs"] = json!([]);
+        cell["execution_count"] = Value::Null;
+    }
 }
 
 /// Laid out as Jupyter saves it, so that opening and saving a notebook changes little.
@@ -69,57 +102,8 @@ fn code(cell: &Cell, count: usize, record: Option<&Record>) -> Value {
     })
 }
 
-/// For readers with no kernel to ask.
-fn folded(help: &Help) -> String {
+/// For readers with no kernel to ask. Each is a cell, since a double click shows a cell's whole text.
+fn folded(title: &str, body: &str) -> Value {
     // The blank lines let Markdown resume inside the HTML.
-    let fold = |title: &str, body: &str| {
-        format!("<details>\n<summary>{title}</summary>\n\n{body}\n\n</details>")
-    };
-    let hints = help.hints.iter().zip(1..).map(|(hint, n)| fold(&format!("Hint {n}"), hint));
-    let solution = fold("Solution", &help.solution_block());
-    hints.chain([solution]).collect::<Vec<_>>().join("\n\n")
-}
-
-/// An id comes from the cell's own text, so that editing one cell leaves the others' ids alone.
-fn assign_ids(cells: &mut [Value]) {
-    let mut seen = HashMap::<String, usize>::new();
-    for cell in cells {
-        let hash = hash(cell);
-        let times = seen.entry(hash.clone()).or_default();
-        *times += 1;
-        cell["id"] = if *times == 1 { hash } else { format!("{hash}-{times}") }.into();
-    }
-}
-
-fn hash(cell: &Value) -> String {
-    hex::encode(&Sha256::digest(outputs::join(&cell["source"]))[..4])
-}
-
-/// Where a saved notebook came from.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// Each cell is as it was built, so replacing it loses nobody's work.
-    Built,
-    Edited,
-    /// No cell has the text that its id was made from, or the file is no notebook.
-    Foreign,
-}
-
-pub fn origin(json: &[u8]) -> Origin {
-    let fits = |cell: &Value| cell["id"].as_str().is_some_and(|id| id.starts_with(&hash(cell)));
-    let notebook: Value = serde_json::from_slice(json).unwrap_or_default();
-    match notebook["cells"].as_array().filter(|cells| cells.iter().any(fits)) {
-        Some(cells) if cells.iter().all(|cell| fits(cell) && !is_annotated(cell)) => Origin::Built,
-        Some(_) => Origin::Edited,
-        None => Origin::Foreign,
-    }
-}
-
-/// Whether a cell has metadata, such as nbgrader's, that neither building nor running leaves.
-fn is_annotated(cell: &Value) -> bool {
-    cell["metadata"].as_object().into_iter().flatten().any(|(key, value)| match key.as_str() {
-        "clbook" | "collapsed" | "execution" | "scrolled" | "trusted" => false,
-        "tags" => value.as_array().into_iter().flatten().any(|tag| tag != "raises-exception"),
-        _ => true,
-    })
+    markdown(&format!("<details>\n<summary>{title}</summary>\n\n{body}\n\n</details>"))
 }

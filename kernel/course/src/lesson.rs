@@ -2,7 +2,7 @@
 
 use clbook_report::Code;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lesson {
@@ -21,7 +21,7 @@ pub enum Part {
 /// Code, and what the lesson claims that it does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cell {
-    /// The line of the opening fence.
+    /// The line of the opening fence, or the cell's number if the source is a notebook.
     pub line: usize,
     pub code: String,
     pub ending: Ending,
@@ -64,7 +64,9 @@ pub struct Problem {
 
 impl Lesson {
     pub fn notebook_name(&self) -> PathBuf {
-        self.path.with_extension("ipynb").file_name().unwrap_or_default().into()
+        let stem =
+            if is_named_as_source(&self.path) { &self.path.with_extension("") } else { &self.path };
+        stem.with_extension("ipynb").file_name().unwrap_or_default().into()
     }
 
     /// The cells as a learner first meets them, with the exercises unsolved.
@@ -98,9 +100,25 @@ impl Cell {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-        write!(f, "{}{line}: {}", self.path.display(), self.message)
+        write!(f, "{}: {}", place(&self.path, self.line), self.message)
     }
 }
 
 impl std::error::Error for Problem {}
+
+pub fn place(path: &Path, line: Option<usize>) -> String {
+    match line {
+        Some(number) if is_notebook(path) => format!("{}: cell {number}", path.display()),
+        Some(line) => format!("{}:{line}", path.display()),
+        None => path.display().to_string(),
+    }
+}
+
+pub fn is_notebook(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ipynb"))
+}
+
+/// `NAME.lesson.ipynb`, which builds `NAME.ipynb`.
+pub fn is_named_as_source(path: &Path) -> bool {
+    is_notebook(path) && path.with_extension("").extension().is_some_and(|it| it == "lesson")
+}

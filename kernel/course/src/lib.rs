@@ -1,16 +1,20 @@
-//! The course as data: lessons are read from Markdown, proved by running them, and built into
-//! notebooks. docs/lessons.md describes the format.
+//! The course as data: lessons are read from Markdown or notebooks, proved by running them,
+//! and built into notebooks. docs/lessons.md describes the format.
 
 // These panic on a closed pipe, which `clbook_report::terminal` does not.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod authored;
 mod command;
+mod companions;
 mod compare;
 mod course;
 mod destination;
 mod embedded;
 mod fence;
+mod handout;
 mod help;
+mod identity;
 mod ipynb;
 mod lesson;
 mod markdown;
@@ -25,7 +29,8 @@ mod shipped;
 mod tests;
 
 pub use command::Command;
-pub use help::{Help, exercise_in};
+pub use help::{Help, Saved, SavedCell, exercise_in};
+pub use reading::run_first;
 pub use lesson::{Cell, Ending, Exercise, Lesson, Part, Problem};
 
 /// Makes a notebook in its starting state. The caller supplies it, so that the crate that runs

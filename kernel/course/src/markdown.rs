@@ -72,6 +72,13 @@ pub fn html_as_text(text: &str) -> String {
     escaped
 }
 
+pub fn pictures(text: &str) -> impl Iterator<Item = String> {
+    events(text).filter_map(|(event, _)| match event {
+        Event::Start(Tag::Image { dest_url, .. }) => Some(dest_url.replace("%20", " ")),
+        _ => None,
+    })
+}
+
 /// The lines between a block's fences, or `None` if the file ends first.
 fn body(block: &str) -> Option<String> {
     let (opening, rest) = block.trim().split_once('\n')?;

@@ -71,7 +71,9 @@ impl Outcome {
 
     fn not_rejected(&self) -> Option<String> {
         let Some(code) = &self.error else {
-            return Some("passes\nhelp: give the exercise a check that this answer fails".to_owned());
+            return Some(
+                "passes\nhelp: give the exercise a check that this answer fails".to_owned(),
+            );
         };
         SLIPS.iter().any(|slip| slip.name() == code).then(|| {
             format!(

@@ -12,16 +12,20 @@ type Pieces = Peekable<IntoIter<Piece>>;
 
 impl Lesson {
     pub fn parse(path: &Path, text: &str) -> Result<Lesson, Problem> {
+        Lesson::of(path, markdown::pieces(&Source::new("", text)))
+    }
+
+    pub(crate) fn of(path: &Path, pieces: Result<Vec<Piece>, Fault>) -> Result<Lesson, Problem> {
         let path = path.to_owned();
-        match parts(&Source::new("", text)) {
+        match pieces.and_then(parts) {
             Ok(parts) => Ok(Lesson { path, parts }),
             Err((line, message)) => Err(Problem { path, line: Some(line), message }),
         }
     }
 }
 
-fn parts(source: &Source) -> Result<Vec<Part>, Fault> {
-    let mut pieces = markdown::pieces(source)?.into_iter().peekable();
+fn parts(pieces: Vec<Piece>) -> Result<Vec<Part>, Fault> {
+    let mut pieces = pieces.into_iter().peekable();
     let mut parts = Vec::new();
     while let Some(piece) = pieces.next() {
         parts.push(match piece {

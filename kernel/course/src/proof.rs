@@ -26,7 +26,8 @@ pub fn prove(lesson: &Lesson, factory: Factory) -> Proof {
     let mut prover = Prover { lesson, session: Session::new(factory) };
     let records: Vec<Record> = lesson.cells().map(|cell| prover.session.run(cell)).collect();
     let judged = lesson.cells().zip(&records);
-    let problems = judged.filter_map(|(cell, it)| judge(lesson, cell, it, "this cell", None)).collect();
+    let problems =
+        judged.filter_map(|(cell, it)| judge(lesson, cell, it, "this cell", None)).collect();
     let mut proof = Proof { records, problems, warnings: Vec::new() };
     if proof.problems.is_empty() {
         proof.warnings = prover.again();
@@ -67,7 +68,9 @@ impl Prover<'_> {
         self.session.reset();
         for part in &self.lesson.parts {
             match part {
-                Part::Cell(cell) if !is_sycl(cell) => problems.extend(self.test(cell, subject, None)),
+                Part::Cell(cell) if !is_sycl(cell) => {
+                    problems.extend(self.test(cell, subject, None))
+                }
                 Part::Exercise(exercise) => {
                     for wrong in &exercise.wrong {
                         problems.extend(self.test(wrong, "this wrong answer", None));

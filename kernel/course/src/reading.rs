@@ -40,12 +40,35 @@ pub fn from_first_directive(code: &str) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-/// Each text in quotes, and each word of `%save` and `%export`: all that may name a file.
-pub fn file_names(code: &str) -> impl Iterator<Item = &str> {
-    let quoted = statements(code)
-        .flat_map(|line| ['"', '\''].into_iter().flat_map(|q| line.split(q).skip(1).step_by(2)));
-    let bare = operands(code, "%save").chain(operands(code, "%export"));
-    quoted.chain(bare.flat_map(str::split_whitespace)).filter(|name| !name.is_empty())
+/// Each text in quotes, any of which may name a file.
+pub fn quoted(code: &str) -> impl Iterator<Item = &str> {
+    statements(code).flat_map(in_quotes)
+}
+
+fn in_quotes(line: &str) -> impl Iterator<Item = &str> {
+    let texts = ['"', '\''].into_iter().flat_map(|quote| line.split(quote).skip(1).step_by(2));
+    texts.filter(|text| !text.is_empty())
+}
+
+/// The words of `%save` and `%export` lines, among which are the files that they make.
+pub fn saved(code: &str) -> impl Iterator<Item = &str> {
+    let lines = operands(code, "%save").chain(operands(code, "%export"));
+    lines.flat_map(|line| in_quotes(line).chain(line.split_whitespace()))
+}
+
+pub fn includes(code: &str) -> impl Iterator<Item = &str> {
+    statements(code).filter_map(|line| {
+        let rest = line.strip_prefix('#')?.trim_start().strip_prefix("include")?;
+        rest.split(['"', '<', '>']).nth(1)
+    })
+}
+
+pub fn include_folders(code: &str) -> impl Iterator<Item = &str> {
+    let options = statements(code).next().filter(|line| line.starts_with("%%")).unwrap_or_default();
+    options.split(" -I").skip(1).filter_map(|rest| match rest.trim_start() {
+        rest if rest.starts_with('"') => in_quotes(rest).next(),
+        rest => rest.split_whitespace().next(),
+    })
 }
 
 /// The names in a cell's `// run first: the cell that defines NAME` lines.
@@ -60,8 +83,13 @@ pub fn run_first(code: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the cell makes a kernel, type, macro, header, buffer, number, file or Rust item.
 pub fn defines(code: &str, name: &str) -> bool {
-    let files = operands(code, "%%header").chain(operands(code, "%save"));
-    if files.flat_map(str::split_whitespace).any(|word| word.trim_matches(['"', '\'']) == name) {
+    let first = code.trim_start().lines().next().filter(|line| line.starts_with("%%opencl"));
+    let header = first.and_then(|line| {
+        line.split_once("--header")?.1.trim_start_matches('=').split_whitespace().next()
+    });
+    if header.is_some_and(|it| it.trim_matches('"') == name)
+        || name.contains('.') && saved(code).any(|file| file == name)
+    {
         return true;
     }
     let mut tokens = Vec::new();
@@ -93,6 +121,7 @@ pub fn defines(code: &str, name: &str) -> bool {
 fn tokens(line: &str) -> Vec<&str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let pieces = line.split_inclusive(|c| !is_word(c));
-    let parts = pieces.flat_map(|it| <[_; 2]>::from(it.split_at(it.trim_end_matches(|c| !is_word(c)).len())));
+    let parts = pieces
+        .flat_map(|it| <[_; 2]>::from(it.split_at(it.trim_end_matches(|c| !is_word(c)).len())));
     parts.filter(|token| !token.trim().is_empty()).collect()
 }

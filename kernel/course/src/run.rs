@@ -48,11 +48,7 @@ impl<'a> Session<'a> {
 
     /// Lets a cell that saves a file be run again.
     pub fn remove_files_saved_by(&mut self, cell: &Cell) {
-        let saves = |path: &PathBuf| {
-            let lines = ["%save", "%export"].map(|name| reading::operands(&cell.code, name));
-            lines.into_iter().flatten().any(|line| line.contains(&*path.to_string_lossy()))
-        };
-        self.remove(saves);
+        self.remove(|path| reading::saved(&cell.code).any(|name| path.as_os_str() == name));
     }
 
     fn remove(&mut self, chosen: impl Fn(&PathBuf) -> bool) {
@@ -76,7 +72,7 @@ impl Drop for Session<'_> {
 }
 
 fn files(cell: &Cell) -> impl Iterator<Item = PathBuf> {
-    reading::file_names(&cell.code).map(PathBuf::from)
+    reading::quoted(&cell.code).chain(reading::saved(&cell.code)).map(PathBuf::from)
 }
 
 impl Record {

@@ -1,6 +1,7 @@
 //! What `check` and `build` do to the files around them.
 
 use super::toy;
+use crate::command::Job;
 use crate::{Command, course};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -20,11 +21,15 @@ fn run(command: Command) -> Result<(), String> {
     command.run(&toy).map_err(|error| format!("{error:#}"))
 }
 
-fn build(source: &Path, destination: &Path) -> Result<(), String> {
-    run(Command::Build { source: source.into(), destination: destination.into() })
+pub fn build(source: &Path, destination: &Path) -> Result<(), String> {
+    build_job(Job { source: source.into(), ..Job::default() }, destination, false)
 }
 
-fn folder_with(files: &[(&str, &str)]) -> TempDir {
+pub fn build_job(job: Job, destination: &Path, overwrite_files: bool) -> Result<(), String> {
+    run(Command::Build { job, destination: destination.into(), overwrite_files })
+}
+
+pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = tempdir().unwrap();
     for (name, text) in files {
         fs::write(folder.path().join(name), text).unwrap();
@@ -33,14 +38,14 @@ fn folder_with(files: &[(&str, &str)]) -> TempDir {
 }
 
 /// Each entry, with its link's target and its contents where it has them.
-fn contents(folder: &Path) -> BTreeMap<PathBuf, (Option<PathBuf>, Option<Vec<u8>>)> {
+pub fn contents(folder: &Path) -> BTreeMap<PathBuf, (Option<PathBuf>, Option<Vec<u8>>)> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.map(|path| (path.clone(), (path.read_link().ok(), fs::read(path).ok()))).collect()
 }
 
 /// Building fails and changes nothing in `folder`, to which the other paths are relative.
 #[track_caller]
-fn refused(folder: &Path, source: &str, destinations: &[&str], cause: &str) {
+pub fn refused(folder: &Path, source: &str, destinations: &[&str], cause: &str) {
     let before = contents(folder);
     for destination in destinations {
         let message = build(&folder.join(source), &folder.join(destination)).unwrap_err();
@@ -53,8 +58,12 @@ fn refused(folder: &Path, source: &str, destinations: &[&str], cause: &str) {
 fn a_source_with_no_cells_is_refused() {
     let notebook = r#"{"cells": [{"cell_type": "code", "source": "fail"}], "nbformat": 4}"#;
     for (name, text, cause) in [
-        ("x.ipynb", notebook, "x.ipynb is a notebook"),
-        ("x.IPYNB", GOOD, "x.IPYNB is a notebook"),
+        (
+            "x.ipynb",
+            r#"{"cells": [{"cell_type": "markdown", "source": "a"}]}"#,
+            "x.ipynb has no cells",
+        ),
+        ("x.IPYNB", GOOD, "x.IPYNB is no notebook"),
         ("x.json", notebook, "x.json has no cells"),
         ("x.md", "# Prose\n```c\nfail\n```\n", "x.md has no cells"),
         ("x.md", "    ```clbook\n    fail\n    ```\n", "x.md has no cells"),
@@ -62,7 +71,10 @@ fn a_source_with_no_cells_is_refused() {
     ] {
         let folder = folder_with(&[(name, text)]);
         refused(folder.path(), name, &["", "new/deeper"], cause);
-        let check = Command::Check { source: folder.path().join(name), notebooks: None };
+        let check = Command::Check {
+            job: Job { source: folder.path().join(name), ..Job::default() },
+            notebooks: None,
+        };
         assert!(run(check).unwrap_err().contains(cause));
     }
     let folder = folder_with(&[("a.md", GOOD), ("notes.md", "# Notes")]);
@@ -153,4 +165,23 @@ fn a_source_reads_alike_in_utf_16_and_is_refused_in_a_code_page() {
     }
     let message = load(b"```clbook\nprint caf\xe9\n```".to_vec()).unwrap_err();
     assert!(message.contains("a.md:2: this is not UTF-8"), "{message}");
+}
+
+#[test]
+fn a_cell_that_cannot_stand_alone_stops_only_a_strict_build() {
+    let folder = folder_with(&[("a.md", "```clbook\ndefine\n```\n```clbook\n%use\n```")]);
+    let job = Job { source: folder.path().into(), strict: true, ..Job::default() };
+    assert_eq!(build_job(job, folder.path(), false).unwrap_err(), "found 1 problem");
+    build(folder.path(), folder.path()).unwrap();
+}
+
+#[test]
+fn a_cell_that_saves_a_file_can_be_rerun_and_leaves_nothing() {
+    let text = "```clbook\n%save a.npy\n```\n```clbook\n%save b.npy\n```\n```clbook fails=bad-file\n%save mine\n```";
+    let (source, out) = (folder_with(&[("a.md", text), ("mine", "mine")]), tempdir().unwrap());
+    let before = contents(source.path());
+    let job = Job { source: source.path().into(), strict: true, ..Job::default() };
+    build_job(job, out.path(), false).unwrap();
+    assert_eq!(contents(source.path()), before);
+    assert_eq!(contents(out.path()).len(), 1);
 }

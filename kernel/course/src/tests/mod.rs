@@ -1,5 +1,6 @@
 //! Tests against a toy language, so that they need no device.
 
+mod authoring;
 mod building;
 mod notebooks;
 mod parsing;
@@ -60,8 +61,12 @@ impl Language for Toy {
                     diagnostics.push(warning);
                 }
                 ("fail", _) => diagnostics.push(Diagnostic::error(Code::BadValue, "this is bad")),
+                ("%reset" | "forget", _) => self.defined = false,
+                ("%save", name) if std::fs::File::create_new(name).is_err() => {
+                    diagnostics.push(Diagnostic::error(Code::BadFile, "it exists"));
+                }
                 ("define", _) => self.defined = true,
-                ("use", _) if !self.defined => {
+                ("use" | "%use", _) if !self.defined => {
                     diagnostics.push(Diagnostic::error(Code::UnknownName, "no"))
                 }
                 _ => {}

@@ -1,4 +1,5 @@
 use super::{EXERCISE, lesson, toy};
+use crate::ipynb::Form;
 use crate::{compare, ipynb, proof};
 use serde_json::{Value, json};
 
@@ -9,7 +10,7 @@ fn text() -> String {
 
 fn built(text: &str) -> Value {
     let lesson = lesson(text);
-    ipynb::notebook(&lesson, &proof::prove(&lesson, &toy).unwrap())
+    ipynb::notebook(&lesson, &proof::prove(&lesson, &toy).records, Form::default())
 }
 
 #[test]
@@ -27,10 +28,10 @@ fn ids_are_distinct_and_outlast_an_insertion() {
 #[test]
 fn a_notebook_out_of_step_is_noticed() {
     let (lesson, notebook) = (lesson(&text()), built(&text()));
-    assert_eq!(compare::difference(&lesson, &notebook), None);
+    assert_eq!(compare::difference(&lesson, &notebook, Form::default()), None);
     for (field, value, expected) in [
         ("/metadata/kernelspec/name", json!("python3"), "kernelspec"),
-        ("/cells", json!([]), "it has 0 cells, not 4"),
+        ("/cells", json!([]), "it has 0 cells, not 5"),
         ("/cells/0/source", json!("# Other"), "its text"),
         ("/cells/1/execution_count", json!(null), "its execution count"),
         ("/cells/1/outputs/0/text", json!("a\n"), "should print `b`"),
@@ -41,7 +42,7 @@ fn a_notebook_out_of_step_is_noticed() {
     ] {
         let mut edited = notebook.clone();
         *edited.pointer_mut(field).unwrap() = value;
-        let difference = compare::difference(&lesson, &edited).unwrap_or_default();
+        let difference = compare::difference(&lesson, &edited, Form::default()).unwrap_or_default();
         assert!(difference.contains(expected), "{field}: {difference}");
     }
 }

@@ -1,5 +1,5 @@
 use super::{EXERCISE, lesson};
-use crate::{Lesson, Part, course, ipynb};
+use crate::{Lesson, Part, course, ipynb, reading};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use std::path::Path;
@@ -65,10 +65,41 @@ fn exercise_names_are_unique_in_a_course() {
 }
 
 #[test]
-fn our_exercises_check_more_than_one_input() {
+fn our_exercises_check_more_than_one_input_and_have_a_wrong_answer() {
     let lessons = course::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../lessons"));
     for exercise in lessons.unwrap().iter().flat_map(Lesson::exercises) {
         assert!(exercise.unsolved.checks().count() > 1, "{}", exercise.name);
+        assert!(!exercise.wrong.is_empty(), "{}", exercise.name);
+    }
+}
+
+#[test]
+fn a_definition_is_told_from_a_use() {
+    let definitions = [
+        "kernel void\nx(int a)",
+        "struct x {",
+        "typedef struct {\n} x;",
+        "typedef int x;",
+        "#define x 1",
+        "%buffer int x[2]",
+        "%let x = 1",
+        "%%opencl --header x",
+        "let mut x = 1;",
+        "const x: u8 = 1;",
+        "fn x()",
+    ];
+    let uses = [
+        "%launch x() global=1",
+        "struct x y;",
+        "%buffer struct x y[2]",
+        "// fn x()",
+        "fn xy()",
+        "f(&mut x)",
+        "const x *y",
+        "%show x",
+    ];
+    for code in definitions.into_iter().chain(uses) {
+        assert_eq!(reading::defines(code, "x"), definitions.contains(&code), "{code}");
     }
 }
 
@@ -84,6 +115,7 @@ fn markdown() -> impl Strategy<Value = String> {
         "```shows",
         "```hint",
         "```solution",
+        "```wrong",
         "> ",
         "- ",
         "# é",
@@ -112,9 +144,18 @@ proptest! {
         let parse = |text: &str| Lesson::parse(Path::new("a.md"), text);
         prop_assert_eq!(parse(&text), parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))));
         match parse(&text) {
-            Ok(lesson) => prop_assert!(ipynb::notebook(&lesson, &[])["cells"].is_array()),
+            Ok(lesson) => prop_assert!(ipynb::notebook(&lesson, &[], Default::default())["cells"].is_array()),
             Err(problem) => prop_assert!(problem.line <= Some(text.lines().count())),
         }
+    }
+
+    #[test]
+    fn any_code_can_be_read(code in "(%save |%buffer |typedef |// run first: the cell that |#include|%%opencl -I|[\"é;\n<a ])*") {
+        let texts = reading::quoted(&code).chain(reading::saved(&code)).chain(reading::run_first(&code));
+        for text in texts.chain(reading::includes(&code)).chain(reading::include_folders(&code)) {
+            prop_assert!(code.contains(text));
+        }
+        prop_assert!(!reading::defines(&code, "b"));
     }
 
     #[test]

@@ -1,9 +1,20 @@
 use super::{EXERCISE, lesson, toy};
+use crate::Problem;
 use crate::proof::prove;
 
 /// The first line of each problem.
 fn problems(text: &str) -> Vec<String> {
-    let problems = prove(&lesson(text), &toy).err().unwrap_or_default();
+    first_lines(&prove(&lesson(text), &toy).problems)
+}
+
+fn warnings(cells: &[&str]) -> Vec<String> {
+    let text: String = cells.iter().map(|code| format!("```clbook\n{code}\n```\n")).collect();
+    let proof = prove(&lesson(&text), &toy);
+    assert_eq!(proof.problems, []);
+    first_lines(&proof.warnings)
+}
+
+fn first_lines(problems: &[Problem]) -> Vec<String> {
     problems.iter().map(|problem| problem.to_string().lines().take(1).collect()).collect()
 }
 
@@ -63,4 +74,35 @@ fn a_solution_must_pass() {
 fn a_later_cell_cannot_rely_on_a_solution() {
     let expected = "a.md:14: this cell should end cleanly, but failed with `unknown-name`";
     assert_eq!(problems(&format!("{EXERCISE}```clbook\nuse\n```")), [expected]);
+}
+
+#[test]
+fn a_wrong_answer_must_fail_by_the_checks() {
+    let wrong = |attribute: &str, code: &str| {
+        problems(&format!("{EXERCISE}```wrong {attribute}\n// exercise: one\n{code}\n```"))
+    };
+    assert!(wrong("", "fail").is_empty());
+    assert_eq!(wrong("", "define"), ["a.md:14: this wrong answer passes"]);
+    assert!(wrong("", "use")[0].contains("`unknown-name`, which says nothing of the checks"));
+    assert!(wrong("fails=unknown-name", "use").is_empty());
+}
+
+#[test]
+fn a_cell_stands_alone_or_names_the_one_to_run_first() {
+    let (definer, user) = ("%let n = 1\ndefine", "// run first: the cell that defines `n`.\n%use");
+    assert!(warnings(&[definer, "%use"])[0].starts_with("a.md:5: run alone in a fresh kernel"));
+    assert!(warnings(&[definer, user]).is_empty());
+    assert!(warnings(&[definer, definer, user])[0].contains("`n` is defined in 2 earlier cells"));
+    let between = "// run first: the cell that defines n\n%let m = 1";
+    assert!(warnings(&[definer, between, &user.replace("`n`", "m")]).is_empty());
+    for other_language in ["use", "%%sycl\nuse"] {
+        assert!(warnings(&[definer, other_language]).is_empty());
+    }
+}
+
+#[test]
+fn a_cell_means_the_same_after_run_all() {
+    let expected = "a.md:4: run again after Run All, this cell should end cleanly, but failed with `unknown-name`";
+    assert_eq!(warnings(&["define", "use", "forget"]), [expected]);
+    assert!(warnings(&["define", "define\nuse", "forget"]).is_empty());
 }

@@ -1,9 +1,17 @@
 //! The lessons of the last release still open whole. tests/course/test_promises.py runs them.
 
-use crate::ipynb::{self, Origin};
-use crate::{Help, course};
+use crate::identity::{self, Origin};
+use crate::ipynb::{self, Form};
+use crate::{Help, course, outputs};
 use serde_json::Value;
 use std::path::Path;
+
+/// The code cells, and all the text, since hints that shared a cell now have one each.
+fn contents(notebook: &Value) -> (Vec<&Value>, String) {
+    let cells = notebook["cells"].as_array().unwrap().iter();
+    let text: Vec<String> = cells.clone().map(|cell| outputs::join(&cell["source"])).collect();
+    (cells.filter(|cell| cell["cell_type"] == "code").collect(), text.join("\n\n"))
+}
 
 #[test]
 fn a_released_source_gives_its_released_notebook_with_all_its_help() {
@@ -11,14 +19,10 @@ fn a_released_source_gives_its_released_notebook_with_all_its_help() {
     for lesson in course::load(&released.join("lessons")).unwrap() {
         let name = lesson.notebook_name();
         let bytes = std::fs::read(released.join("notebooks").join(&name)).unwrap();
-        let mut built = ipynb::notebook(&lesson, &[]);
-        for cell in built["cells"].as_array_mut().unwrap() {
-            if let Some(count) = cell.get_mut("execution_count") {
-                *count = Value::Null;
-            }
-        }
-        assert_eq!(built, serde_json::from_slice::<Value>(&bytes).unwrap(), "{name:?}");
-        assert_eq!(ipynb::origin(&bytes), Origin::Built, "{name:?}");
+        let built = ipynb::notebook(&lesson, &[], Form { no_outputs: true, ..Form::default() });
+        let stored: Value = serde_json::from_slice(&bytes).unwrap();
+        assert_eq!(contents(&built), contents(&stored), "{name:?}");
+        assert_eq!(identity::origin(&bytes), Origin::Built, "{name:?}");
         assert_eq!(Help::in_notebook(&bytes), Vec::from_iter(lesson.exercises().map(Help::of)));
     }
 }
