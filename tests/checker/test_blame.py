@@ -71,3 +71,8 @@ def test_a_swap_does_not_hide_the_writer(kernel):
 def test_a_buffer_that_no_launch_left_blames_nobody(kernel):
     error = blame(kernel, "%launch twice(in) global=8\n%buffer int in[8]\n%expect in == 1")
     assert "work-item" not in error.help
+
+
+def test_a_buffer_that_was_only_read_is_not_blamed_on_the_kernel(kernel):
+    error = blame(kernel, "%launch total(in, out, local(4)) global=8 local=4\n%expect in == 0")
+    assert "only reads `in`" in error.help

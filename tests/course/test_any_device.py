@@ -17,7 +17,8 @@ LESSONS = [
     if not is_twin(path) and re.search("```clbook.*\n%", path.read_text())
 ]
 BLOCK = r"(?:(?!```).*\n)*```\n"
-RUST_CELL = rf"```clbook.*\n(?!%){BLOCK}(?:\n```(?:prints|shows|hint|solution)\n{BLOCK})*"
+ITS_OWN = "(?:prints|shows|hint|solution|wrong)"
+RUST_CELL = rf"```clbook.*\n(?!(?://.*\n)*%){BLOCK}(?:\n```{ITS_OWN}.*\n{BLOCK})*"
 
 
 def test_the_chosen_device_is_there_and_so_is_the_checker(kernel):

@@ -165,4 +165,5 @@ def test_a_profile_that_fails_leaves_no_totals(kernel):
 
 def test_a_mistake_is_found_while_profiling(kernel):
     profile(kernel, COPY)
-    kernel.fails("%profile k(in, out, count) global=65600 local=64", "out-of-bounds")
+    cell = kernel.run("%profile k(in, out, count) global=65600 local=64")
+    assert (cell.ename, "already good" in cell.text) == ("out-of-bounds", False)

@@ -58,7 +58,11 @@ def test_sectors_are_to_scale_unless_the_span_is_huge(kernel, stride, boxes, bre
 
 @pytest.mark.parametrize(
     ("index", "passes", "words"),
-    [("32 * l", 32, "32 in bank 0."), ("l", 1, "1 in bank 0\u201331."), ("5", 1, "1 in bank 5.")],
+    [
+        ("32 * l", 32, "32 in bank 0."),
+        ("l", 1, "1 in each of banks 0\u201331."),
+        ("5", 1, "1 in bank 5."),
+    ],
 )
 def test_banks_are_stacked_by_pass(kernel, index, passes, words):
     cell = profile(

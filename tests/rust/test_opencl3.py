@@ -94,3 +94,8 @@ let held = Buffer::<u64>::create(&context, CL_MEM_COPY_HOST_PTR, 1, (&raw mut ad
         ("warning", "host-pointer", 3)
     ]
     assert cell.stdout == "[8, 1, 1, 1]\n"
+
+
+def test_launches_are_still_checked_after_a_reset(kernel):
+    kernel.ok("%reset")
+    kernel.fails(launch(add(4, 8)), "out-of-bounds")

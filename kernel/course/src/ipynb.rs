@@ -7,9 +7,6 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
 
-/// What `%solution` shows where there is none to show.
-const WITHHELD: &str = "// This notebook was handed out without its solutions.";
-
 /// What a notebook leaves out.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Form {
@@ -39,7 +36,7 @@ pub fn notebook(lesson: &Lesson, records: &[Record], form: Form) -> Value {
                 let mut folds: Vec<_> =
                     hints.map(|(hint, n)| folded(&format!("Hint {n}"), hint)).collect();
                 if form.no_solutions {
-                    help.solution = WITHHELD.to_owned();
+                    (help.solution, help.task) = (String::new(), exercise.unsolved.code.clone());
                 } else {
                     folds.push(folded("Solution", &help.solution_block()));
                 }

@@ -30,8 +30,8 @@ mod tests;
 
 pub use command::Command;
 pub use help::{Help, Saved, SavedCell, exercise_in};
-pub use reading::run_first;
 pub use lesson::{Cell, Ending, Exercise, Lesson, Part, Problem};
+pub use reading::run_first;
 
 /// Makes a notebook in its starting state. The caller supplies it, so that the crate that runs
 /// cells is free to depend on this one.

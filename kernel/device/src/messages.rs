@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 pub use serde_bytes::ByteBuf;
 
 #[derive(Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "only one exists at a time")]
 pub(crate) enum Request {
     Devices,
     /// Has no reply. The worker prepares the device while nobody waits for it.

@@ -55,6 +55,10 @@ pub fn concerns<'a>(profile: &'a Profile) -> Vec<Concern<'a>> {
 }
 
 pub fn praise(profile: &Profile) -> String {
+    if profile.is_faulty {
+        return "This kernel wastes little, but has a mistake: mend the error below first."
+            .to_owned();
+    }
     let has = |space| {
         profile
             .lines

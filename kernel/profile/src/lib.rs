@@ -36,6 +36,8 @@ pub struct Profile {
     pub totals: Totals,
     /// What the counts leave out or assume, beyond what holds for every profile.
     pub remarks: Vec<String>,
+    /// The checker found an error in the same run.
+    pub is_faulty: bool,
 }
 
 impl Subject {
@@ -58,6 +60,7 @@ impl Profile {
             lines: lines::of(costs, place),
             totals: Totals::of(costs),
             remarks: Vec::new(),
+            is_faulty: false,
         }
     }
 }

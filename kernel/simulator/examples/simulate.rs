@@ -47,7 +47,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             ..Launch::default()
         };
         let mut reply = module.as_ref().map(|module| {
-            match module.as_ref().map_err(Clone::clone).and_then(|all| compile(all, &it.kernel, None)) {
+            match module
+                .as_ref()
+                .map_err(Clone::clone)
+                .and_then(|all| compile(all, &it.kernel, None))
+            {
                 Ok(program) => simulate(&program, &launch, &mut memories.as_slice()),
                 Err(ending) => Execution { ending, ..Execution::default() },
             }

@@ -52,8 +52,9 @@ pub fn show(line: &Line, access: &Access) -> Part {
     let counts = Vec::from_iter(used.map(|(bank, stack)| (bank, stack.len())));
     let alike = counts.chunk_by(|a, b| a.1 == b.1).map(|same| {
         format!(
-            "{} in bank {}",
+            "{} in {} {}",
             same[0].1,
+            if same.len() > 1 { "each of banks" } else { "bank" },
             part::lanes(&Vec::from_iter(same.iter().map(|it| it.0)))
         )
     });

@@ -215,7 +215,7 @@ impl Parser<'_> {
         } else if INDICES.iter().any(|index| index.0 == name) {
             let help = match &self.formula {
                 Some(formula) => format!("this buffer is {}-D; `i` counts through any buffer", formula.sides.len()),
-                None => "only a formula has an index: it stands right after the `=` of `%buffer`, or the `==` after a buffer's name".to_owned(),
+                None => "only a formula has an index, after the `=` of `%buffer` or the `==` after a buffer's name, and not within a slice or in `sum(…)` and its kin".to_owned(),
             };
             Diagnostic::error(Code::UnknownName, format!("there is no `{name}` here")).help(help)
         } else {

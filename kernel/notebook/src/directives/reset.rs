@@ -3,6 +3,7 @@ use crate::Notebook;
 use crate::running::Running;
 use clbook_language::options::{Options, Setting, Takes};
 use clbook_report::Result;
+use clbook_rust::Rust;
 
 pub const DIRECTIVE: Directive = Directive {
     name: "reset",
@@ -19,8 +20,8 @@ const FORCE: Setting = Setting::new(
 
 fn run(notebook: &mut Notebook, (): (), _: &Options, running: &mut Running) -> Result<()> {
     let bench = &mut notebook.bench;
-    (bench.programs, bench.buffers, bench.numbers, bench.history, notebook.rust) =
-        Default::default();
+    (bench.programs, bench.buffers, bench.numbers, bench.history) = Default::default();
+    notebook.rust = Rust::new(bench.checker.is_present());
     running.say("The notebook's state is empty again.");
     Ok(())
 }

@@ -27,6 +27,15 @@ impl Bench {
         let (mut then, mut steps, mut innocent) = (buffer.clone(), 2 * WHOLE, None);
         for record in Vec::from_iter(self.history.launches().cloned()) {
             let Some(memory) = record.memory_of(&then) else { continue };
+            let none = format!("no work-item of `{}` wrote {name}", record.launch.kernel);
+            if record.only_read(memory) {
+                let more = format!(
+                    "that launch only reads `{}`, so look for its result in another buffer, or for a missing `%swap`",
+                    buffer.name
+                );
+                innocent = innocent.or(Some((none, more)));
+                continue;
+            }
             let Some(execution) =
                 self.replay(&record, (memory, start..start + leaf.scalar.size()), steps, running)
             else {
@@ -41,7 +50,6 @@ impl Bench {
             if execution.ending != Ending::Complete {
                 break;
             }
-            let none = format!("no work-item of `{}` wrote {name}", record.launch.kernel);
             innocent = innocent
                 .or_else(|| Some((none, self.unwritten(&record, &execution, buffer, index))));
             (then, steps) =
@@ -146,20 +154,18 @@ impl Bench {
 
     fn how_to_step(&self, record: &Record, execution: &Execution, item: &[usize]) -> String {
         let (launch, bound) = (&record.launch, &record.bound);
-        let argument = |((argument, span), (binding, (_, ty))): (
-            &(Argument, Option<clbook_report::Span>),
-            (&Binding, &(String, Option<clbook_language::Type>)),
-        )| match (argument, binding, ty) {
+        let argument = |at: usize| match (
+            &launch.arguments[at].0,
+            &bound.bindings[at],
+            &bound.parameters[at].1,
+        ) {
             (Argument::Buffer(name), ..) => name.clone(),
             (Argument::Local(count), ..) => format!("local({count})"),
             (Argument::Null, ..) => "NULL".to_owned(),
             (_, Binding::Value(bytes), Some(ty)) => ty.format(bytes),
-            _ => span.as_ref().map_or("", |it| it.text()).to_owned(),
+            _ => launch.arguments[at].1.as_ref().map_or("", |it| it.text()).to_owned(),
         };
-        let arguments = Vec::from_iter(
-            std::iter::zip(&launch.arguments, std::iter::zip(&bound.bindings, &bound.parameters))
-                .map(argument),
-        );
+        let arguments = Vec::from_iter((0..launch.arguments.len()).map(argument));
         let macros = String::from_iter(
             launch.defines.iter().map(|it| format!(" -D {}={}", it.name, it.body)),
         );
@@ -173,6 +179,8 @@ impl Bench {
             "%step {kernel}({}) global={global} local={local} group={group} item={number}{macros}",
             arguments.join(", ")
         );
+        let place =
+            if group > 0 { format!(", as item {number} of group {group}") } else { String::new() };
         let is_as_it_was = |(before, traffic): (&Buffer, &clbook_simulator::Traffic)| {
             self.buffers.find(&before.name).is_some_and(|now| {
                 now.bytes == before.bytes
@@ -180,9 +188,9 @@ impl Bench {
             })
         };
         match std::iter::zip(&bound.buffers, &execution.traffic).all(is_as_it_was) {
-            true => format!("to watch it, run `{line}`"),
+            true => format!("to watch it{place}, run `{line}`"),
             false => format!(
-                "to watch it, put `{line}` just above the launch, which has changed its own input, and run the cell again from fresh buffers"
+                "to watch it{place}, put `{line}` just above the launch, which has changed its own input, and run the cell again from fresh buffers"
             ),
         }
     }

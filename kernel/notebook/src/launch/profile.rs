@@ -26,9 +26,11 @@ impl Bench {
         let mut simulation = prepared.simulation(&self.checker);
         (simulation.launch.counts_costs, simulation.launch.limits.steps) =
             (true, allowance(launch.check == Some(true)));
+        let mut is_faulty = false;
         let (execution, costs) = time_limit::within(running, |running| {
             let check = self.simulate(&prepared, simulation, Some(true), running)?;
             let findings = Vec::from_iter(check.iter().flat_map(|it| prepared.findings(it)));
+            is_faulty = findings.iter().any(Diagnostic::is_error);
             let counted = counted(check, &format!("`{}`", launch.kernel), running);
             match counted.is_ok() {
                 true => findings.into_iter().for_each(|it| running.report(it)),
@@ -45,7 +47,8 @@ impl Bench {
             is_sycl: false,
         };
         let run = prepared.run(&execution);
-        let mut profile = Profile::new(subject, &costs, |site| run.span(site));
+        let mut profile =
+            Profile { is_faulty, ..Profile::new(subject, &costs, |site| run.span(site)) };
         let has_images = prepared.bound.bindings.iter().any(|it| matches!(it, Binding::Image(_)));
         let remarks = [
             (

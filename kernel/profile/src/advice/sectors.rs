@@ -75,7 +75,7 @@ pub fn repeated<'a>(profile: &Profile, line: &'a Line, access: &'a Access) -> Op
     let is_shared = profile.subject.local.iter().product::<usize>() > WARP;
     (!is_tiled && is_shared && access.reuse >= 8 && access.requests >= 16 * warps as u64).then(|| Concern {
         sentence: format!(
-            "{} in a loop, and a work-group reads each element about {} times; copy each part into local memory once, and read it from there.",
+            "{} in a loop, and a work-group reads each element about {} times; read it once, into local memory if several work-items need it, or else into a private variable.",
             doing(profile, line, access),
             words::number(access.reuse as usize)
         ),

@@ -41,7 +41,12 @@ pub fn check(
         _ => (order.is_some_and(Ordering::is_ge), "at least "),
     };
     let text = |span: &Span| words::clip(span.text(), 80);
-    let spell = |number: Number| match precision.rounded(number.as_f64()) == number.as_f64() {
+    // With more digits only where fewer would hide the difference.
+    let look_alike = precision.format(*actual) == precision.format(*expected);
+    let spell = |number: Number| match holds
+        || !look_alike
+        || precision.rounded(number.as_f64()) == number.as_f64()
+    {
         true => precision.format(number),
         false => Scalar::Double.format(number),
     };
