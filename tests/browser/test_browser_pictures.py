@@ -14,7 +14,7 @@ PICTURES = {
         PRODUCTS + "\n%trace naive(a, b, c) global=4x4 local=2x2 group=0",
         "%trace tiled(a, b, c) global=4x4 local=2x2 group=0",
     ],
-    # The README's picture.
+    # The picture in docs/pictures.md.
     "missing-barrier": [
         """%%opencl
 kernel void flip(global const int *in, global int *out) {

@@ -222,3 +222,9 @@ def test_what_the_simulator_lacks_too_is_not_sent_there(simulator, text):
 )
 def test_a_plain_mistake_is_not_blamed_on_the_device(either, above, body, code):
     assert set(either.run(cell(body, above, "-cl-std=CL1.2")).codes) == {code}
+
+
+def test_a_conversions_suffixes_are_put_in_order(kernel):
+    code = "%%opencl\nkernel void k(global short *a, float x) {{ *a = {}(x); }}"
+    cure = kernel.fails(code.format("convert_short_rte_sat"), "compile-error").help.split("`")[1]
+    kernel.ok(code.format(cure))

@@ -105,3 +105,7 @@ def test_a_buffer_may_have_the_name_of_an_option_or_a_function(kernel):
         "%buffer int a[1]\n%buffer int max[2] = {3, 4}\n%show a max\n%expect max(max) == 4"
     )
     assert len(cell.displays) == 3
+
+
+def test_a_macro_ends_at_its_undef(kernel):
+    kernel.ok("%%opencl\n#define N 4\n%expect N == 4\n#undef N\n%let N = 8\n%expect N == 8")

@@ -76,3 +76,8 @@ def test_a_buffer_that_no_launch_left_blames_nobody(kernel):
 def test_a_buffer_that_was_only_read_is_not_blamed_on_the_kernel(kernel):
     error = blame(kernel, "%launch total(in, out, local(4)) global=8 local=4\n%expect in == 0")
     assert "only reads `in`" in error.help
+
+
+def test_a_writer_that_changed_nothing_is_found_after_a_swap(kernel):
+    lines = "%buffer int in[8]\n%launch total(in, out, local(4)) global=8 local=4\n%swap in out"
+    assert "work-item 0 of `total` last wrote" in blame(kernel, lines + "\n%expect in == 1").help

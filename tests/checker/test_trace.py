@@ -273,3 +273,11 @@ def test_a_trace_of_noise_stays_small(kernel):
     kernel.ok(REAL_SIZES)
     [bundle] = kernel.ok("%trace noise(out) global=256 local=256").displays
     assert sum(map(len, bundle.values())) < 500_000
+
+
+def test_a_last_group_that_is_smaller_is_drawn(new_kernel):
+    cell = new_kernel(env={"CLBOOK_DEVICE": "simulator"}).ok("""%%opencl -cl-std=CL2.0
+kernel void k(global int *a) { a[get_global_id(0)] = 1; }
+%buffer int a[3]
+%trace k(a) global=3 local=4""")
+    assert "work-item" in cell.text

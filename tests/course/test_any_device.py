@@ -31,7 +31,7 @@ def test_the_chosen_device_is_there_and_so_is_the_checker(kernel):
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 def test_a_lessons_opencl_cells_are_proved(lesson, env, tmp_path):
     (tmp_path / lesson.name).write_text(re.sub(RUST_CELL, "", lesson.read_text()))
-    command = [BINARY, "lessons", "check", tmp_path]
+    command = [BINARY, "lessons", "check", "--strict", tmp_path]
     done = subprocess.run(
         command, env=os.environ | env, capture_output=True, text=True, timeout=TIMEOUT
     )

@@ -143,14 +143,11 @@ impl View {
         if let ([], [only]) = (&array.lengths[..], &array.values[..]) {
             return leaf(name, marked(only));
         }
-        let index = |nth: usize| {
-            String::from_iter((0..array.lengths.len()).map(|side| {
-                let inner = array.lengths[side + 1..].iter().product::<usize>();
-                format!("[{}]", nth / inner.max(1) % array.lengths[side].max(1))
-            }))
-        };
-        let entries =
-            array.values.iter().zip(array.first..).map(|(it, nth)| leaf(index(nth), marked(it)));
+        let entries = array
+            .values
+            .iter()
+            .zip(array.first..)
+            .map(|(it, nth)| leaf(array.index(nth), marked(it)));
         let (count, mut text) = (
             array.lengths.iter().product::<usize>(),
             summary(array.values.iter().map(|it| &*it.text)),
@@ -160,7 +157,7 @@ impl View {
                 "{} of {}, from {}: {text}",
                 words::number(array.values.len()),
                 words::number(count),
-                index(array.first)
+                array.index(array.first)
             );
         }
         self.branch(name, text, entries.collect())

@@ -29,11 +29,11 @@ impl Grid<'_> {
     }
 
     pub fn coordinates(&self, id: [usize; 3]) -> String {
-        let mut sides: Vec<String> = id[..self.global.len()].iter().map(usize::to_string).collect();
+        let mut sides = id[..self.global.len()].to_vec();
         if self.is_reversed {
             sides.reverse();
         }
-        if sides.len() == 1 { sides.concat() } else { format!("({})", sides.join(", ")) }
+        words::id(&sides)
     }
 
     /// Adds how many work-items made the mistake, if more than one did.

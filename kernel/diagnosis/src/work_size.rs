@@ -8,14 +8,12 @@ use clbook_language::launch::{Launch, format_size};
 use clbook_report::{Code, Diagnostic, Result, words};
 use cures::Cures;
 
+pub use clbook_language::shape::product as total;
+
 /// More work-items than this cannot finish, and some drivers count them in 32 bits.
 const MOST_ITEMS: usize = u32::MAX as usize;
 /// The largest group that clbook picks by itself. Every GPU in use takes it.
 const USUAL_GROUP: usize = 256;
-
-pub fn total(sides: &[usize]) -> usize {
-    sides.iter().fold(1, |product, side| product.saturating_mul(*side))
-}
 
 /// `count_name` is the kernel's parameter for the number of elements, if it seems to have one.
 pub fn check(

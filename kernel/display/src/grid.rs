@@ -136,3 +136,14 @@ pub(crate) fn abridged(range: std::ops::Range<usize>, most: usize) -> Vec<Option
         (range.start..range.start + most - most / 4, range.end - most / 4..range.end);
     head.map(Some).chain([None]).chain(tail.map(Some)).collect()
 }
+
+/// The same for so many rows, of which `kept` is shown even if it lies in the gap.
+pub(crate) fn abridged_around(rows: usize, most: usize, kept: Option<usize>) -> Vec<Option<usize>> {
+    let mut shown = abridged(0..rows, most);
+    if let Some(gap) = shown.iter().position(Option::is_none)
+        && kept.is_some_and(|it| !shown.contains(&Some(it)))
+    {
+        shown.splice(gap..gap, [None, kept]);
+    }
+    shown
+}

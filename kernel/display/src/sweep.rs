@@ -3,7 +3,7 @@
 mod axis;
 mod chart;
 
-use crate::grid::{Entry, Grid, abridged};
+use crate::grid::{Entry, Grid, abridged_around};
 use crate::picture;
 use crate::timing::{self, COUNTING, Moved, Runs};
 use chart::Curve;
@@ -160,12 +160,7 @@ impl Sweep {
             }));
             row
         };
-        let mut shown = abridged(0..self.rows.len(), MOST_ROWS);
-        if let Some(gap) = shown.iter().position(Option::is_none)
-            && winner.is_some_and(|it| !shown.contains(&Some(it)))
-        {
-            shown.splice(gap..gap, [None, winner]);
-        }
+        let shown = abridged_around(self.rows.len(), MOST_ROWS, winner);
         let gap = || vec![Entry::from("⋮"); headings.len()];
         let body = Vec::from_iter(shown.into_iter().map(|at| at.map_or_else(gap, entries)));
         let names = Vec::from_iter((0..self.lines.len()).map(|line| self.name(line))).join(", ");

@@ -11,7 +11,7 @@ mod reductions;
 
 pub use evaluation::Block;
 pub use operands::{CONSTANTS, INDICES};
-pub use reductions::REDUCTIONS;
+pub use reductions::{REDUCTIONS, is_reduction};
 
 use crate::{Buffer, Leaf, Number, Scalar};
 use clbook_report::{Result, Span};

@@ -20,20 +20,11 @@ pub struct Line {
     pub instructions: u64,
     pub active: u64,
     pub present: u64,
-    pub flops: u64,
 }
 
 impl Line {
     fn new(span: Span) -> Line {
-        Line {
-            span,
-            accesses: Vec::new(),
-            branch: None,
-            instructions: 0,
-            active: 0,
-            present: 0,
-            flops: 0,
-        }
+        Line { span, accesses: Vec::new(), branch: None, instructions: 0, active: 0, present: 0 }
     }
 
     /// The mean share of a warp's lanes that took part. `None` if nothing on it ran.
@@ -71,8 +62,7 @@ pub fn of(costs: &Costs, place: impl Fn(&Site) -> Option<Span>) -> Vec<Line> {
     let mut lines = Lines::new();
     for (work, at) in costs.work.iter().filter_map(|it| Some((it, place(&it.site)?))) {
         let line = line_at(&mut lines, &at, at.line());
-        (line.instructions, line.flops) =
-            (line.instructions + work.instructions, line.flops + work.flops);
+        line.instructions += work.instructions;
         (line.active, line.present) = (line.active + work.active, line.present + work.present);
     }
     for (access, at) in costs.accesses.iter().filter_map(|it| Some((it, place(&it.site)?))) {

@@ -64,7 +64,7 @@ codes! {
     NoDevice "no-device" "No OpenCL driver offers a device."
     NoRust "no-rust" "A Rust cell cannot run, since Rust is missing."
     NoSycl "no-sycl" "A SYCL cell cannot run, since no SYCL compiler was found."
-    NoTrace "no-trace" "`%trace` or `%profile` lacks the checker, or the checker cannot run the kernel."
+    NoTrace "no-trace" "`%trace`, `%profile` or `%step` lacks the checker, or the checker cannot run the kernel."
     NotChecked "not-checked" "The launch ran, but the checker did not follow all of it."
     OutOfBounds "out-of-bounds" "An index lies outside its buffer or array."
     OutputLimit "output-limit" "The cell printed or displayed more than a cell shows."

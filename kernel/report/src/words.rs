@@ -61,6 +61,12 @@ pub fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     }
 }
 
+/// `3`, or `(3, 1)`.
+pub fn id(sides: &[usize]) -> String {
+    let text = Vec::from_iter(sides.iter().map(usize::to_string)).join(", ");
+    if sides.len() == 1 { text } else { format!("({text})") }
+}
+
 /// The text, or its first `most` characters and an ellipsis.
 pub fn clip(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {

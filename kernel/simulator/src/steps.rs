@@ -61,8 +61,6 @@ pub struct Row {
     pub nest: Vec<Nest>,
     /// For each of the work-items that were asked for, what it did. `None` if it sat the line out.
     pub notes: Vec<Option<Vec<Note>>>,
-    /// How many of the whole group ran it.
-    pub active: usize,
     /// If it is a barrier, the local memory there.
     pub barrier: Option<Vec<Array>>,
     pub findings: Vec<Finding>,
@@ -104,11 +102,20 @@ pub struct Value {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Array {
     pub name: String,
-    pub element: String,
     pub lengths: Vec<usize>,
     /// Counted through all of its sides.
     pub first: usize,
     pub values: Vec<Value>,
+}
+
+impl Array {
+    /// `[1][2]`, or nothing for a single variable.
+    pub fn index(&self, nth: usize) -> String {
+        String::from_iter((0..self.lengths.len()).map(|side| {
+            let inner = self.lengths[side + 1..].iter().product::<usize>();
+            format!("[{}]", nth / inner.max(1) % self.lengths[side].max(1))
+        }))
+    }
 }
 
 /// Before a statement runs, or after the one that made a finding.
@@ -130,7 +137,6 @@ pub struct Pause {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variable {
     pub name: String,
-    pub type_name: String,
     /// For each of the group's work-items. `None` for one that has not come to its declaration.
     pub values: Vec<Option<Value>>,
 }

@@ -13,7 +13,7 @@ fn read(code: &str) -> Result<(Unit, Model)> {
         (include.name == "h.h").then(|| piece("h.h", "#pragma once\n#include \"h.h\"\nint helper;"))
     };
     let driver = [("__VERSION".to_owned(), "(2 + 1)".to_owned())].into();
-    let defines = Defines { given: vec!["N=4".to_owned()], driver };
+    let defines = Defines { fixed: Vec::new(), given: vec!["N=4".to_owned()], driver };
     let unit = Unit::new(&piece("cell", code), &header, &defines)?;
     Model::new(&unit).map(|model| (unit, model))
 }

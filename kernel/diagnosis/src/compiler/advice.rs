@@ -232,6 +232,12 @@ fn undeclared(mut diagnostic: Diagnostic, subject: &Subject, name: &str, at: &Pl
     });
     let help = if let Some(base) = suffixed {
         format!("write `{base}`: OpenCL has one name for every floating-point type")
+    } else if let Some((base, mode)) = name
+        .strip_suffix("_sat")
+        .and_then(|it| it.rsplit_once("_rt"))
+        .filter(|_| name.starts_with("convert_"))
+    {
+        format!("write `{base}_sat_rt{mode}`: `_sat` comes before the rounding")
     } else if let Some(scalar) = sized {
         format!("write `{}`: OpenCL's own types have fixed sizes", scalar.name())
     } else if model.function(name).is_some() {

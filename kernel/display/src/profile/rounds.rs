@@ -1,7 +1,7 @@
 //! The profiles of a loop's rounds, as one table.
 
 use super::part::{self, MODEL};
-use crate::grid::{Entry, Grid, abridged};
+use crate::grid::{Entry, Grid, abridged_around};
 use clbook_language::{Number, Scalar};
 use clbook_profile::Profile;
 use clbook_report::{Bundle, words};
@@ -116,13 +116,7 @@ impl Rounds {
             });
             Vec::from_iter(texts.map(Entry::from).chain(mark))
         };
-        let (mut shown, winner) =
-            (abridged(0..self.rows.len(), MOST_ROWS), self.rows.iter().position(is_best));
-        if let Some(gap) = shown.iter().position(Option::is_none)
-            && winner.is_some_and(|it| !shown.contains(&Some(it)))
-        {
-            shown.splice(gap..gap, [None, winner]);
-        }
+        let shown = abridged_around(self.rows.len(), MOST_ROWS, self.rows.iter().position(is_best));
         let gap = || vec![Entry::from("⋮"); headings.len()];
         let body = Vec::from_iter(shown.into_iter().map(|at| at.map_or_else(gap, entries)));
         let names = Vec::from_iter(self.lines.iter().map(|it| self.name(it.0))).join(", ");

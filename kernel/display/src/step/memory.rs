@@ -35,16 +35,12 @@ impl Recollection {
         arrays.iter().enumerate().map(|(place, array)| self.one(place, array)).collect()
     }
 
-    fn one(&mut self, place: usize, Array { name, lengths, first, values, .. }: &Array) -> Memory {
-        let index = |at: usize| {
-            let each =
-                |side: usize| at / lengths[side + 1..].iter().product::<usize>() % lengths[side];
-            String::from_iter((0..lengths.len()).map(|side| format!("[{}]", each(side))))
-        };
+    fn one(&mut self, place: usize, array: &Array) -> Memory {
+        let Array { name, lengths, first, values } = array;
         let element = |(at, value): (usize, &Value)| {
             let before = self.0.insert((place, at), value.clone());
             let has_changed = before.map_or(!value.has_unset, |it| it != *value);
-            Element { index: index(at), value: value.clone(), has_changed }
+            Element { index: array.index(at), value: value.clone(), has_changed }
         };
         let elements = Vec::from_iter((*first..).zip(values).map(element));
         let name = match &elements[..] {

@@ -38,7 +38,10 @@ pub fn table(scene: &Scene) -> Grid {
             |count| Entry::from(words::number(count)).with_bar(count as f64 * PIXELS_PER_ACCESS);
         std::iter::once(Entry::heading(label)).chain(run[0].1.map(entry)).collect()
     };
-    let sum = format!("all {} together", words::number(scene.trace.groups.len() * size));
+    let sum = format!(
+        "all {} together",
+        words::number((scene.trace.groups.len() * size).min(scene.global.iter().product()))
+    );
     let sum = std::iter::once(Entry::heading(sum)).chain(total.map(|n| words::number(n).into()));
     let rows = std::iter::once(HEADINGS.map(Entry::heading).to_vec())
         .chain(abridged(0..alike.len(), MOST_ROWS).into_iter().map(row))

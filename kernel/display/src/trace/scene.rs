@@ -1,5 +1,6 @@
 //! A traced launch, and the names of its work-groups and work-items.
 
+use clbook_report::words;
 use clbook_trace::{Array, Space, Trace};
 
 /// A traced launch, and the part of it to draw.
@@ -21,19 +22,22 @@ impl Scene<'_> {
     pub(super) fn group_name(&self, number: usize) -> String {
         match self.global.len() {
             1 => format!("work-group {number}"),
-            _ => format!("work-group {number}, at {}", tuple(&self.group_id(number))),
+            _ => format!("work-group {number}, at {}", words::id(&self.group_id(number))),
         }
     }
 
     fn group_id(&self, number: usize) -> Vec<usize> {
-        coordinates(number, std::iter::zip(self.global, self.local).map(|(all, one)| all / one))
+        coordinates(
+            number,
+            std::iter::zip(self.global, self.local).map(|(all, one)| all.div_ceil(*one)),
+        )
     }
 
     /// A work-item's global id: `5`, or `(1, 2)`.
     pub(super) fn item_id(&self, group: usize, item: usize) -> String {
         let (group, item) = (self.group_id(group), coordinates(item, self.local.iter().copied()));
         let id = (0..item.len()).map(|side| group[side] * self.local[side] + item[side]);
-        tuple(&id.collect::<Vec<_>>())
+        words::id(&id.collect::<Vec<_>>())
     }
 
     pub(super) fn item_name(&self, group: usize, item: Option<usize>) -> String {
@@ -55,9 +59,4 @@ fn coordinates(mut number: usize, sides: impl Iterator<Item = usize>) -> Vec<usi
         coordinate
     };
     sides.map(next).collect()
-}
-
-fn tuple(numbers: &[usize]) -> String {
-    let texts: Vec<String> = numbers.iter().map(usize::to_string).collect();
-    if texts.len() == 1 { texts.concat() } else { format!("({})", texts.join(", ")) }
 }

@@ -145,7 +145,9 @@ impl Expression {
     fn call(parser: &mut Parser) -> Result<Expression> {
         let (start, name) = (parser.here(), parser.peek(0));
         let (function, has_several) = (operations::function(name), parser.lists_at(1, &[","]));
-        if name == "sizeof" || reductions::is_named(name) && !(function.is_some() && has_several) {
+        if name == "sizeof"
+            || reductions::is_reduction(name) && !(function.is_some() && has_several)
+        {
             parser.skip(2);
             let number = reductions::read(name, parser)?;
             return parser.expect(")").map(|()| Self::constant(number, parser.since(&start)));

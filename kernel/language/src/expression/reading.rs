@@ -66,8 +66,28 @@ impl Expression {
             _ => return Self::operand(parser, what),
         };
         parser.take();
-        let operands = vec![operand(parser)?, Self::constant(Number::Int(with), start.clone())];
+        let operand = operand(parser)?;
+        let with = if sign == "^" { operand.all_ones() } else { with };
+        let operands = vec![operand, Self::constant(Number::Int(with), start.clone())];
         Self::applied(operator(sign), operands, parser.since(&start))
+    }
+
+    /// Integers have no types here, but `~` keeps what is plainly unsigned so, as C does.
+    fn all_ones(&self) -> i128 {
+        let text = self.span.text().to_ascii_lowercase();
+        let is_marked =
+            text.starts_with(char::is_numeric) && text.trim_end_matches('l').ends_with('u');
+        match self.node {
+            Node::Constant(Number::Int(n))
+                if n > i64::MAX.into()
+                    || is_marked && (text.contains('l') || n > u32::MAX.into()) =>
+            {
+                u64::MAX.into()
+            }
+            _ if text.starts_with("(ulong)") => u64::MAX.into(),
+            _ if is_marked || text.starts_with("(uint)") || text == "uint_max" => u32::MAX.into(),
+            _ => -1,
+        }
     }
 
     /// 1 where it is not zero, and else 0.

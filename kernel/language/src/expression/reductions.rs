@@ -18,7 +18,7 @@ pub const REDUCTIONS: [Word; 7] = [
 /// So many elements pass between two looks for an interrupt.
 const STRETCH: usize = 1 << 18;
 
-pub(super) fn is_named(name: &str) -> bool {
+pub fn is_reduction(name: &str) -> bool {
     REDUCTIONS.iter().any(|it| it.0.split('(').next() == Some(name))
 }
 

@@ -6,7 +6,7 @@ use super::line::{ends_value, open_brackets, text};
 use super::{Entry, Known, names};
 use clbook_language::Contents;
 use clbook_language::expression::operations::FUNCTIONS;
-use clbook_language::expression::{CONSTANTS, INDICES, REDUCTIONS};
+use clbook_language::expression::{CONSTANTS, INDICES, REDUCTIONS, is_reduction};
 use clbook_language::lexer::Token;
 use clbook_language::options::Word;
 use clbook_profile::{TOTALS, Total};
@@ -38,7 +38,6 @@ pub fn values(known: Known, cursor: &Cursor, words: &[Token], rank: usize) -> Ve
 fn with_indices(known: Known, cursor: &Cursor, words: &[Token], indices: &[Word]) -> Vec<Entry> {
     let back = |count: usize| words.len().checked_sub(count).map_or("", |at| text(words, at));
     let called = open_brackets(words).last().and_then(|at| words.get(at.checked_sub(1)?));
-    let reduces = |name| REDUCTIONS.iter().any(|it| it.0.split('(').next() == Some(name));
     match (back(2), back(1)) {
         ("profile", ".") if back(3) != "." => {
             [totals(known), names::members(known, words).unwrap_or_default()].concat()
@@ -46,7 +45,7 @@ fn with_indices(known: Known, cursor: &Cursor, words: &[Token], indices: &[Word]
         (_, ".") => names::members(known, words).unwrap_or_default(),
         _ if ends_value(words) || called.is_some_and(|it| it.text == "load") => Vec::new(),
         ("sizeof", "(") => names::types(known, cursor),
-        (name, "(") if reduces(name) && FUNCTIONS.iter().all(|it| it.name() != name) => {
+        (name, "(") if is_reduction(name) && FUNCTIONS.iter().all(|it| it.name() != name) => {
             names::buffers(known, cursor)
         }
         _ => {

@@ -34,5 +34,6 @@ fn run(
         return Err(refusal(message).help(format!("make both of `{}`", ours.element)));
     }
     buffers.swap([one.text(), other.text()]);
+    notebook.bench.history.note_swap([one.text(), other.text()]);
     Ok(())
 }

@@ -52,8 +52,10 @@ impl Bench {
             }
             innocent = innocent
                 .or_else(|| Some((none, self.unwritten(&record, &execution, buffer, index))));
-            (then, steps) =
-                (record.bound.buffers[memory].clone(), steps.saturating_sub(execution.steps));
+            (then, steps) = (
+                Buffer { bytes: record.bound.buffers[memory].bytes.clone(), ..then },
+                steps.saturating_sub(execution.steps),
+            );
         }
         match innocent {
             Some((none, more)) => {
@@ -94,9 +96,10 @@ impl Bench {
 
     fn written(&self, record: &Record, execution: &Execution, event: &Event, name: &str) -> String {
         let (kernel, sides) = (&record.launch.kernel, record.launch.global.len());
-        let who = event.item.map_or(format!("work-group {}", id(&event.group[..sides])), |item| {
-            format!("work-item {}", id(&item[..sides]))
-        });
+        let who =
+            event.item.map_or(format!("work-group {}", words::id(&event.group[..sides])), |item| {
+                format!("work-item {}", words::id(&item[..sides]))
+            });
         let place = record.span(event).map(|at| {
             let is_here = self.cell_program.as_ref().is_some_and(|it| it.home() == at.source.name);
             format!(
@@ -190,7 +193,7 @@ impl Bench {
         match std::iter::zip(&bound.buffers, &execution.traffic).all(is_as_it_was) {
             true => format!("to watch it{place}, run `{line}`"),
             false => format!(
-                "to watch it{place}, put `{line}` just above the launch, which has changed its own input, and run the cell again from fresh buffers"
+                "to watch it{place}, put `{line}` just above the launch, whose input has changed since, and run the cell again from fresh buffers"
             ),
         }
     }
@@ -208,10 +211,4 @@ impl Record {
         }
         .span(&event.site)
     }
-}
-
-/// `3`, or `(3, 1)`.
-fn id(sides: &[usize]) -> String {
-    let text = Vec::from_iter(sides.iter().map(usize::to_string)).join(", ");
-    if sides.len() == 1 { text } else { format!("({text})") }
 }

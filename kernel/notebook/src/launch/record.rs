@@ -11,6 +11,7 @@ use clbook_language::launch as language;
 use clbook_language::{Buffer, Scalar, Type};
 use clbook_profile::{Subject, Totals};
 use clbook_report::{Code, Diagnostic, Result};
+use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
@@ -42,6 +43,8 @@ pub struct Record {
     pub(super) group: Vec<usize>,
     /// For each buffer, the bytes that the launch left in it, if it changed them.
     changed: Vec<Option<Weak<Vec<u8>>>>,
+    /// What each buffer is called now, after any `%swap`.
+    names: RefCell<Vec<String>>,
     is_read_only: Vec<bool>,
     local: Option<Vec<usize>>,
 }
@@ -64,6 +67,16 @@ impl History {
         printed.lines()
     }
 
+    pub fn note_swap(&self, pair: [&str; 2]) {
+        for record in self.launches() {
+            for name in record.names.borrow_mut().iter_mut() {
+                if let Some(at) = pair.iter().position(|it| it == name) {
+                    pair[1 - at].clone_into(name);
+                }
+            }
+        }
+    }
+
     /// From the latest.
     pub(super) fn launches(&self) -> impl Iterator<Item = &Rc<Record>> {
         self.last.iter().chain(&self.earlier)
@@ -80,7 +93,16 @@ impl Record {
                 (!Arc::ptr_eq(&before.bytes, &after.bytes)).then(|| Arc::downgrade(&after.bytes))
             })
             .collect();
-        Record { program, launch: launch.clone(), group, bound, changed, is_read_only, local }
+        Record {
+            program,
+            launch: launch.clone(),
+            names: RefCell::new(after.iter().map(|it| it.name.clone()).collect()),
+            group,
+            bound,
+            changed,
+            is_read_only,
+            local,
+        }
     }
 
     fn bytes(&self) -> usize {
@@ -102,7 +124,7 @@ impl Record {
             // A copy shares its bytes with the buffer that it was made from.
             None => {
                 let before = &self.bound.buffers[*memory];
-                Arc::ptr_eq(&before.bytes, &now.bytes) && before.name == now.name
+                Arc::ptr_eq(&before.bytes, &now.bytes) && self.names.borrow()[*memory] == now.name
             }
         };
         (0..self.changed.len()).find(is_it)

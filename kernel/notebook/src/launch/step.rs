@@ -2,7 +2,7 @@
 
 mod choice;
 
-pub use choice::{Grid, Wanted};
+pub use choice::{Grid, Wanted, group_number};
 
 use super::time_limit;
 use crate::Bench;

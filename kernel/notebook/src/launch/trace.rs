@@ -1,6 +1,7 @@
 //! Recording a launch on the simulator, and choosing what to draw of it.
 
 use super::prepared::Prepared;
+use super::step::group_number;
 use super::time_limit;
 use crate::Bench;
 use crate::running::Running;
@@ -10,7 +11,7 @@ use clbook_diagnosis::findings::Region;
 use clbook_diagnosis::work_size;
 use clbook_display::trace::{self, Scene};
 use clbook_front_end::CHOICE;
-use clbook_language::launch::{Launch, format_size};
+use clbook_language::launch::Launch;
 use clbook_report::{Bundle, Code, Diagnostic, Result, words};
 use clbook_simulator::{Ending, Execution, Fault, Recording, Site};
 use clbook_trace::{Array, Line, MOST_ACCESSES, Space, Trace};
@@ -76,7 +77,7 @@ impl Traced<'_> {
             std::iter::zip(self.global, self.local).map(|(all, one)| all.div_ceil(*one)),
         );
         let (items, groups) = (work_size::total(self.global), work_size::total(&sides));
-        let chosen = self.group.map(|id| number(id, &sides)).transpose()?;
+        let chosen = self.group.map(|id| group_number(id, &sides)).transpose()?;
         let mut record = |only_group| -> Result<_> {
             let execution = simulate(Recording { only_group, most_accesses: MOST_ACCESSES })?;
             Ok(execution.and_then(|it| Some((read(&it)?, it))))
@@ -137,26 +138,6 @@ impl Traced<'_> {
 fn too_much(message: String) -> Diagnostic {
     Diagnostic::error(Code::LimitExceeded, message)
         .help("trace a smaller launch: a few work-items show the pattern best")
-}
-
-/// A group's number, from that number or from its coordinates.
-fn number(id: &[usize], sides: &[usize]) -> Result<usize> {
-    let count = work_size::total(sides);
-    match id {
-        [number] if *number < count => Ok(*number),
-        _ if id.len() == sides.len() && std::iter::zip(id, sides).all(|(at, side)| at < side) => {
-            Ok(std::iter::zip(id, sides).rev().fold(0, |number, (at, side)| number * side + at))
-        }
-        _ => Err(Diagnostic::error(
-            Code::WorkSize,
-            format!("there is no work-group {}", format_size(id)),
-        )
-        .help(format!(
-            "this launch has {}, numbered 0 to {}",
-            format_size(sides),
-            count - 1
-        ))),
-    }
 }
 
 /// The launch's buffers, then its `local` parameters, by the names that the kernel has for them.

@@ -23,7 +23,7 @@ impl Definitions {
     pub fn at(&self, name: &str, offset: usize) -> Option<&str> {
         let all = self.0.get(name)?;
         let (before, after) = all.split_at(all.partition_point(|(at, _)| *at <= offset));
-        before.iter().rev().chain(after).find_map(|(_, line)| line.as_deref())
+        before.last().or(after.iter().find(|(_, line)| line.is_some()))?.1.as_deref()
     }
 
     pub fn expand(&self, text: &str, offset: usize) -> Result<String> {

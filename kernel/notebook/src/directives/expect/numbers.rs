@@ -21,6 +21,11 @@ pub fn check(
         )
         .help("remove it, and put the allowance in the bound itself"));
     }
+    let within = match tolerance {
+        Some(Tolerance::Given(most)) => format!(" within {most}"),
+        Some(Tolerance::Share(share)) => format!(" within {}%", (100.0 * share) as f32),
+        _ => String::new(),
+    };
     let is_near =
         tolerance.unwrap_or(Tolerance::around(*expected)).allows(0, *precision, *actual, *expected);
     // `0.1` is not quite the `float` that is written so.
@@ -50,8 +55,11 @@ pub fn check(
         true => precision.format(number),
         false => Scalar::Double.format(number),
     };
-    let (claim, actual, expected) =
-        (format!("{} {sign} {}", text(left), text(right)), spell(*actual), spell(*expected));
+    let (claim, actual, expected) = (
+        format!("{} {sign} {}{within}", text(left), text(right)),
+        spell(*actual),
+        spell(*expected),
+    );
     if holds {
         let is_plain = !tells_value || [text(left), text(right)].contains(&actual);
         return Ok(if is_plain { claim } else { format!("{claim}: it is {actual}") });

@@ -38,6 +38,15 @@ fn number(id: &[usize], sides: &[usize]) -> Option<usize> {
     }
 }
 
+/// From that number or from its coordinates.
+pub fn group_number(id: &[usize], groups: &[usize]) -> Result<usize> {
+    number(id, groups).ok_or_else(|| {
+        let (sides, last) = (format_size(groups), total(groups) - 1);
+        Diagnostic::error(Code::WorkSize, format!("there is no work-group {}", format_size(id)))
+            .help(format!("this launch has {sides}, numbered 0 to {last}"))
+    })
+}
+
 fn coordinates(number: usize, sides: &[usize]) -> Vec<usize> {
     (0..sides.len()).map(|it| number / total(&sides[..it]) % sides[it]).collect()
 }
@@ -71,17 +80,7 @@ impl Grid<'_> {
     }
 
     pub fn choose(&self, wanted: &Wanted) -> Result<Choice> {
-        let groups = self.groups();
-        let group = wanted.group.as_deref().map_or(Ok(0), |id| {
-            number(id, &groups).ok_or_else(|| {
-                let (sides, last) = (format_size(&groups), total(&groups) - 1);
-                Diagnostic::error(
-                    Code::WorkSize,
-                    format!("there is no work-group {}", format_size(id)),
-                )
-                .help(format!("this launch has {sides}, numbered 0 to {last}"))
-            })
-        })?;
+        let group = wanted.group.as_deref().map_or(Ok(0), |id| group_number(id, &self.groups()))?;
         let Some(id) = wanted.item.as_deref() else { return Ok(Choice { group, item: None }) };
         let sides = self.sides(group);
         if let Some(item) = number(id, &sides) {

@@ -45,7 +45,7 @@ pub struct Follower {
 impl Follower {
     fn end_row(&mut self) {
         let next = Row { number: self.row.number + 1, ..Row::default() };
-        let row = Row { active: self.lanes.len(), ..std::mem::replace(&mut self.row, next) };
+        let row = std::mem::replace(&mut self.row, next);
         if self.rows.len() == 2 * KEPT_ROWS {
             self.rows.remove(KEPT_ROWS);
         }

@@ -4,23 +4,12 @@ use super::values::{self, Bytes};
 use crate::lanes::Lane;
 use crate::machine::Machine;
 use crate::module::Result;
-use crate::shape::{Form, Shape};
 use crate::steps::{Array, Pause, Variable};
 use crate::{Finding, Role, Space, address};
 
 /// So many elements of an array are given, around the one that was last written.
 pub const IN_A_TABLE: usize = 64;
 const IN_A_PAUSE: usize = 4096;
-
-fn type_name(shape: &Shape) -> String {
-    let (lengths, element) = shape.flattened();
-    let name = if let Form::Pointer(target) = &element.form {
-        format!("{} *", target.name)
-    } else {
-        element.name.clone()
-    };
-    name + &String::from_iter(lengths.iter().map(|it| format!("[{it}]")))
-}
 
 impl Machine<'_> {
     pub(super) fn snapshot(&mut self, finding: Option<Finding>) -> Result<Pause> {
@@ -61,7 +50,6 @@ impl Machine<'_> {
             all.retain(|it| it.name != region.name);
             all.push(Variable {
                 name: region.name.clone(),
-                type_name: type_name(&region.shape),
                 values: has.iter().enumerate().map(value).collect(),
             });
         }
@@ -99,12 +87,6 @@ impl Machine<'_> {
         let values = shown
             .filter_map(|at| Some(values::spell(&self.memory, element, all?.part(at, size)?)))
             .collect();
-        Ok(Array {
-            name: self.memory.regions[region].name.clone(),
-            element: element.name.clone(),
-            lengths,
-            first,
-            values,
-        })
+        Ok(Array { name: self.memory.regions[region].name.clone(), lengths, first, values })
     }
 }
