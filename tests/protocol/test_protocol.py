@@ -97,7 +97,9 @@ def test_an_error_is_shown_once(kernel):
 def test_stop_on_error_decides_the_fate_of_the_queue(kernel, stop, status, value):
     kernel.ok("%buffer int queued[1] = {1}")
     # It is slow to fail, so that the others are queued by then.
-    failing = kernel.submit("%for t in 0..99999\n%let n = t\n%end\n%show nothing", stop_on_error=stop)
+    failing = kernel.submit(
+        "%for t in 0..99999\n%let n = t\n%end\n%show nothing", stop_on_error=stop
+    )
     waiting = [kernel.submit("%buffer int queued[1] = {2}") for _ in range(3)]
     assert kernel.finish(failing).status == "error"
     assert [kernel.finish(msg_id).status for msg_id in waiting] == [status] * 3
