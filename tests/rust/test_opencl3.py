@@ -98,4 +98,5 @@ let held = Buffer::<u64>::create(&context, CL_MEM_COPY_HOST_PTR, 1, (&raw mut ad
 
 def test_launches_are_still_checked_after_a_reset(kernel):
     kernel.ok("%reset")
+    kernel.ok(SETUP)
     kernel.fails(launch(add(4, 8)), "out-of-bounds")

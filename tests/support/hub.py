@@ -103,14 +103,16 @@ class Learner:
         return Cell(reply, published)
 
     def take_lesson(self, *, rust: bool) -> list[Cell]:
-        """Run the learner's copy of the lesson. Each cell must fail and print as it did there."""
+        """Run the learner's copy of the lesson. Each cell must fail and print as shipped."""
         ran = []
+        shipped = json.loads((ROOT / "notebooks" / Path(LESSON).name).read_text())["cells"]
+        stored = {cell["id"]: cell.get("outputs") for cell in shipped}
         for cell in self.api("GET", f"contents/{LESSON}")["content"]["cells"]:
             if cell["cell_type"] != "code" or not (rust or cell["source"].startswith("%")):
                 continue
-            got, outputs = self.run(cell["source"]), cell["outputs"]
+            got, outputs = self.run(cell["source"]), stored[cell["id"]]
             error = next((output["ename"] for output in outputs if "ename" in output), None)
-            printed = "".join(output.get("text", "") for output in outputs)
+            printed = "".join(line for output in outputs for line in output.get("text", []))
             assert got.ename == error, (self.name, cell["source"], got)
             assert sorted(got.stdout.splitlines()) == sorted(printed.splitlines()), (self.name, got)
             ran.append(got)

@@ -112,7 +112,16 @@ impl<L: Language> Shell<L> {
                 ),
             ]
         });
-        let mut content = match Diagnostic::failure(&diagnostics) {
+        let failure = Diagnostic::failure(&diagnostics);
+        // An interrupt is meant for the cells behind this one too, even if it came too late for
+        // this one, or this one is allowed to fail. They are set aside before the error is out, so
+        // that a cell sent in answer to it is not among them.
+        let stops = failure.is_some() && cell.stop_on_error || self.links.interrupt.is_raised();
+        if stops && !cell.silent {
+            let waiting = std::iter::from_fn(|| self.links.requests.recv_timeout(BURST_GAP).ok());
+            self.behind_failure.extend(waiting);
+        }
+        let mut content = match failure {
             Some(mut failure) => {
                 execution.publish("error", failure.clone());
                 failure["status"] = "error".into();
@@ -123,14 +132,6 @@ impl<L: Language> Shell<L> {
             }
         };
         content["execution_count"] = self.count.into();
-        // An interrupt is meant for the cells behind this one too, even if it came too late for
-        // this one, or this one is allowed to fail.
-        let stops =
-            content["status"] == "error" && cell.stop_on_error || self.links.interrupt.is_raised();
-        if stops && !cell.silent {
-            let waiting = std::iter::from_fn(|| self.links.requests.recv_timeout(BURST_GAP).ok());
-            self.behind_failure.extend(waiting);
-        }
         if stored {
             self.history.record(self.count, cell.code, execution.value);
         }
