@@ -27,9 +27,17 @@ pub struct Counter {
     head: Option<usize>,
 }
 
-fn warps(lanes: &[Lane]) -> impl Iterator<Item = (usize, &[Lane])> {
-    let warp = |lane: &Lane| *lane as usize / WARP;
-    lanes.chunk_by(move |a, b| warp(a) == warp(b)).map(move |lanes| (warp(&lanes[0]), lanes))
+fn warps(mut lanes: &[Lane]) -> impl Iterator<Item = (usize, &[Lane])> {
+    std::iter::from_fn(move || {
+        let warp = *lanes.first()? as usize / WARP;
+        let is_in = |lane: &Lane| *lane as usize / WARP == warp;
+        let count = if lanes.get(WARP - 1).is_some_and(is_in) {
+            WARP
+        } else {
+            lanes.partition_point(is_in)
+        };
+        Some((warp, lanes.split_off(..count)?))
+    })
 }
 
 /// The rest only moves or watches values, and a GPU runs nothing for it.

@@ -160,7 +160,7 @@ impl Machine<'_> {
     ) {
         let Counter { requests, items, .. } = counter;
         for (warp, lanes) in warps(lanes) {
-            let (mut offsets, mut first) = ([None; WARP], None);
+            let (mut offsets, mut first, mut count) = ([None; WARP], None, 0);
             requests.stretches.clear();
             // Nearly always the same for all the lanes: its address, its size, its memory and whether it counts for the work-item.
             let mut known = (0, 0, 0, false);
@@ -185,7 +185,15 @@ impl Machine<'_> {
                     first = first.or(Some(region));
                 }
                 let offset = pointer - known.0;
-                requests.stretches.push((known.2 + offset, known.2 + offset + bytes as u64));
+                let (start, end) = (known.2 + offset, known.2 + offset + bytes as u64);
+                // Joining neighbours leaves little to sort.
+                match requests.stretches.last_mut() {
+                    Some(last) if kind != Kind::Atomic && (last.0..=last.1).contains(&start) => {
+                        last.1 = last.1.max(end)
+                    }
+                    _ => requests.stretches.push((start, end)),
+                }
+                count += 1;
                 offsets[lane as usize % WARP] = Some(offset);
                 items[lane as usize][usize::from(kind == Kind::Write)] += u64::from(known.3);
             }
@@ -205,14 +213,14 @@ impl Machine<'_> {
                 .known
                 .entry((self.now, kind, region))
                 .or_insert_with(|| (next, Request::default()));
-            requests.tallies.add(*index, [1, stretches.len() as u64, cost, least]);
+            requests.tallies.add(*index, [1, count, cost, least]);
             if worst.cost == 0 || (cost - least, cost) > (worst.cost - worst.least, worst.cost) {
                 *worst = Request { group: self.group.number, warp, offsets, bytes, cost, least };
             }
             if !requests.is_past_first_group && kind == Kind::Read && !is_local {
-                let (count, places) = requests.reads.entry(region).or_default();
-                if *count < MOST_REMEMBERED {
-                    *count += stretches.len() as u64;
+                let (reads, places) = requests.reads.entry(region).or_default();
+                if *reads < MOST_REMEMBERED {
+                    *reads += count;
                     places.extend(offsets.into_iter().flatten());
                 }
             }
