@@ -7,10 +7,12 @@ edited. The course crate's tests show that the sources still give those notebook
 import json
 import re
 import shutil
+import subprocess
 from dataclasses import asdict
 
 import pytest
 
+from client import BINARY
 from course import RELEASED, execute, marked
 from grading import ASSIGNMENT, Course
 
@@ -55,6 +57,21 @@ def test_a_notebook_does_what_its_lesson_states(source, tmp_path):
         if "prints" in stated:
             printed = "".join(o.text for o in cell.outputs if o.get("name") == "stdout")
             assert sorted(map(str.rstrip, printed.splitlines())) == sorted(stated["prints"])
+
+
+def gets_a_new_warning(source):
+    return any(text in source.read_text() for text in NOW_WARNED)
+
+
+@pytest.mark.parametrize(
+    "source", marked(sorted(filter(gets_a_new_warning, RELEASED.glob("lessons/*.md"))))
+)
+def test_a_source_that_gets_a_new_warning_still_builds(source, tmp_path):
+    command = [BINARY, "lessons", "build", source, tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stderr
+    assert "warning: this cell warned of" in done.stderr
+    assert (tmp_path / f"{source.stem}.ipynb").exists()
 
 
 def test_the_examples_of_the_cell_language_run_in_order(new_kernel):

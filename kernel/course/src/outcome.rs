@@ -1,5 +1,6 @@
 //! Holds what a cell did against what its lesson claims.
 
+use crate::reading::{self, Kind};
 use crate::run::Record;
 use crate::{Cell, Ending};
 use clbook_report::words::{clip, names};
@@ -43,21 +44,28 @@ impl Outcome {
 
     /// The first of the cell's claims that is untrue, worded to follow "this cell".
     pub fn contradiction(&self, cell: &Cell) -> Option<String> {
-        self.wrong_ending(&cell.ending)
+        self.wrong_ending(cell)
             .or_else(|| self.wrong_stdout(cell.prints.as_ref()?))
             .or_else(|| cell.shows.iter().find_map(|text| self.not_shown(text)))
     }
 
-    fn wrong_ending(&self, ending: &Ending) -> Option<String> {
-        let (error, warnings) = (self.error.as_ref(), &self.warnings);
-        let (holds, should) = match ending {
+    /// The warnings that the lesson does not state, and that leave its claims standing.
+    pub fn unforeseen(&self, cell: &Cell) -> Option<String> {
+        let codes = Vec::from_iter(self.warnings.iter().filter(|it| is_unforeseen(cell, it)));
+        (!codes.is_empty()).then(|| format!("warned of {}", names(codes)))
+    }
+
+    fn wrong_ending(&self, cell: &Cell) -> Option<String> {
+        let error = self.error.as_ref();
+        let warnings = Vec::from_iter(self.warnings.iter().filter(|it| !is_unforeseen(cell, it)));
+        let (holds, should) = match &cell.ending {
             Ending::Clean => (error.is_none() && warnings.is_empty(), "end cleanly".to_owned()),
             Ending::Fails(code) => {
                 (error.is_some_and(|e| e == code.name()), format!("fail with `{code}`"))
             }
             Ending::Rejected => return self.not_rejected(),
             Ending::Warns(code) => {
-                let only_that = !warnings.is_empty() && warnings.iter().all(|w| w == code.name());
+                let only_that = !warnings.is_empty() && warnings.iter().all(|w| *w == code.name());
                 (error.is_none() && only_that, format!("warn of `{code}`"))
             }
         };
@@ -100,6 +108,22 @@ impl Outcome {
         missing
             .then(|| format!("should show `{text}`, but showed {}", quote(&self.shown.join("\n"))))
     }
+}
+
+/// Format version 1 had no way to state these warnings, and its sources must still build: it lacks
+/// two of the codes, and its checker did not follow Rust and SYCL programs.
+fn is_unforeseen(cell: &Cell, warning: &str) -> bool {
+    let code = Code::named(warning);
+    let is_unstated = match cell.ending {
+        Ending::Clean => true,
+        Ending::Warns(stated) => code != Some(stated),
+        Ending::Fails(_) | Ending::Rejected => false,
+    };
+    is_unstated
+        && match reading::kind(&cell.code) {
+            Kind::OpenCl => matches!(code, Some(Code::Arithmetic | Code::LaunchShape)),
+            Kind::Rust | Kind::Sycl => code != Some(Code::CompileWarning),
+        }
 }
 
 fn quote(output: &str) -> String {

@@ -6,11 +6,13 @@ use crate::run::{Record, Session};
 use crate::{Cell, Ending, Factory, Lesson, Part, Problem};
 use clbook_report::Severity;
 use clbook_report::words::count;
+use std::collections::BTreeMap;
 
 const ALONE: &str = "help: give it its own kernels, buffers and numbers, or add the line \
                      `// run first: the cell that defines NAME`";
 const AGAIN: &str = "help: another cell replaces or changes something that it uses: make that \
                      in this cell, or give each version its own name";
+const UNSTATED: &str = "help: mend the cell, or state the warning with `warns=CODE`";
 
 #[derive(Default)]
 pub struct Proof {
@@ -18,16 +20,16 @@ pub struct Proof {
     pub records: Vec<Record>,
     /// Claims that are untrue for a learner who goes from top to bottom.
     pub problems: Vec<Problem>,
-    /// Claims that are untrue for one who starts in the middle, or goes back.
+    /// Claims that are untrue for one who starts in the middle or goes back, and unforeseen warnings.
     pub warnings: Vec<Problem>,
 }
 
 pub fn prove(lesson: &Lesson, factory: Factory) -> Proof {
-    let mut prover = Prover { lesson, session: Session::new(factory) };
+    let mut prover = Prover { lesson, session: Session::new(factory), unforeseen: BTreeMap::new() };
     let records: Vec<Record> = lesson.cells().map(|cell| prover.session.run(cell)).collect();
     let judged = lesson.cells().zip(&records);
     let problems =
-        judged.filter_map(|(cell, it)| judge(lesson, cell, it, "this cell", None)).collect();
+        judged.filter_map(|(cell, it)| prover.judge(cell, it, "this cell", None)).collect();
     let mut proof = Proof { records, problems, warnings: Vec::new() };
     if proof.problems.is_empty() {
         proof.warnings = prover.again();
@@ -36,6 +38,7 @@ pub fn prove(lesson: &Lesson, factory: Factory) -> Proof {
     if proof.problems.is_empty() {
         proof.warnings.extend(prover.alone());
     }
+    proof.warnings.extend(prover.unforeseen.into_values());
     proof.warnings.sort_by_key(|warning| warning.line);
     proof
 }
@@ -43,6 +46,8 @@ pub fn prove(lesson: &Lesson, factory: Factory) -> Proof {
 struct Prover<'a> {
     lesson: &'a Lesson,
     session: Session<'a>,
+    /// By the cell's text, since each is run several times.
+    unforeseen: BTreeMap<String, Problem>,
 }
 
 impl Prover<'_> {
@@ -142,24 +147,34 @@ impl Prover<'_> {
     }
 
     fn test(&mut self, cell: &Cell, subject: &str, help: Option<&str>) -> Option<Problem> {
-        judge(self.lesson, cell, &self.session.run(cell), subject, help)
+        let record = self.session.run(cell);
+        self.judge(cell, &record, subject, help)
+    }
+
+    fn judge(
+        &mut self,
+        cell: &Cell,
+        record: &Record,
+        subject: &str,
+        help: Option<&str>,
+    ) -> Option<Problem> {
+        let problem = |untrue: String, help: Option<&str>| {
+            let mut lines = vec![format!("{subject} {untrue}")];
+            lines.extend(help.map(str::to_owned));
+            let findings = record.diagnostics.iter().filter(|d| d.severity != Severity::Note);
+            lines.extend(findings.map(|diagnostic| diagnostic.render()));
+            self.lesson.problem(cell, lines.join("\n"))
+        };
+        let outcome = Outcome::of(record);
+        if let Some(untrue) = outcome.contradiction(cell) {
+            return Some(problem(untrue, help));
+        }
+        let warning = problem(outcome.unforeseen(cell)?, Some(UNSTATED));
+        self.unforeseen.entry(cell.code.clone()).or_insert(warning);
+        None
     }
 }
 
 fn is_sycl(cell: &Cell) -> bool {
     reading::kind(&cell.code) == Kind::Sycl
-}
-
-fn judge(
-    lesson: &Lesson,
-    cell: &Cell,
-    record: &Record,
-    subject: &str,
-    help: Option<&str>,
-) -> Option<Problem> {
-    let mut lines = vec![format!("{subject} {}", Outcome::of(record).contradiction(cell)?)];
-    lines.extend(help.map(str::to_owned));
-    let findings = record.diagnostics.iter().filter(|d| d.severity != Severity::Note);
-    lines.extend(findings.map(|diagnostic| diagnostic.render()));
-    Some(lesson.problem(cell, lines.join("\n")))
 }

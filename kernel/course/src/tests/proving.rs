@@ -29,7 +29,7 @@ fn a_cell_must_end_as_claimed() {
     check("", "print a", "", None);
     check("fails=bad-value", "warn\nfail", "", None);
     check("warns=data-race", "warn", "", None);
-    check("", "warn", "", Some("should end cleanly, but warned of `data-race`"));
+    check("", "%%opencl\nwarn", "", Some("should end cleanly, but warned of `data-race`"));
     check("", "fail", "", Some("should end cleanly, but failed with `bad-value`"));
     check("fails=bad-value", "", "", Some("should fail with `bad-value`, but ended cleanly"));
     check(
@@ -45,6 +45,13 @@ fn a_cell_must_end_as_claimed() {
         "",
         Some("should warn of `data-race`, but failed with `bad-value`"),
     );
+}
+
+#[test]
+fn a_programs_unstated_warning_is_passed_on_once() {
+    for program in ["warn", "%%sycl\nwarn"] {
+        assert_eq!(warnings(&[program]), ["a.md:1: this cell warned of `data-race`"]);
+    }
 }
 
 #[test]
