@@ -5,6 +5,7 @@ mod built_ins;
 mod keywords;
 mod lacking;
 pub mod log;
+mod overloads;
 mod slips;
 mod warnings;
 

@@ -1,6 +1,7 @@
 //! Better codes, words and help for the compiler's messages that beginners meet most.
 
 use super::log::Entry;
+use super::overloads;
 use crate::{Known, Subject};
 use clbook_language::Type;
 use clbook_report::{Code, Diagnostic, words};
@@ -164,7 +165,7 @@ pub fn improve(
         diagnostic
             .help(format!("a vector's type goes in parentheses before its values: `({name})(…)`"))
     } else if says("is ambiguous") || says("no matching function") {
-        overload(diagnostic, subject, name, &at)
+        overloads::explain(diagnostic, subject, name, &at)
     } else if says("undeclared") || says("unknown type name") || says("implicit declaration") {
         undeclared(diagnostic, subject, name, &at)
     } else if let Some(word) = reserved_as_name(subject, entry, &at) {
@@ -250,35 +251,6 @@ fn undeclared(mut diagnostic: Diagnostic, subject: &Subject, name: &str, at: &Pl
         format!("`{name}` exists only inside the braces where it is declared, and after that line")
     } else {
         "declare it before this line; each cell is a program of its own, and buffers reach a kernel only as parameters".to_owned()
-    };
-    diagnostic.help(help)
-}
-
-fn overload(mut diagnostic: Diagnostic, subject: &Subject, name: &str, at: &Place) -> Diagnostic {
-    // A driver's macro may have given the function another name.
-    let calls = || subject.model.calls.iter().filter(|call| call.at.contains(&at.start));
-    let call =
-        calls().find(|call| call.name == name).or(calls().find(|call| call.at.start == at.start));
-    let name = call.map_or(name, |call| &call.name);
-    let arguments = call.map_or(&[][..], |call| &call.arguments);
-    if call.is_some() && arguments.iter().all(|argument| *argument.ty.innermost() != CType::Unknown)
-    {
-        let types: Vec<String> =
-            arguments.iter().map(|argument| subject.model.spell(&argument.ty)).collect();
-        diagnostic.message =
-            format!("there is no form of `{name}` that takes ({})", types.join(", "));
-    }
-    let is_atomic = name.starts_with("atom");
-    let double = CType::Scalar(clbook_language::Scalar::Double);
-    let target = arguments.first().and_then(|first| first.ty.target()).and_then(CType::scalar);
-    let help = match arguments.iter().find(|argument| argument.ty == double && argument.constant.is_some()) {
-        _ if is_atomic && target.is_some_and(|scalar| scalar.is_float()) => {
-            "atomics work on `int` and `uint` only; add floats up with a reduction in local memory".to_owned()
-        }
-        _ if is_atomic => format!("pass the address of an `int` or `uint` in global or local memory: `{name}(&a[i], …)`"),
-        Some(literal) => format!("`{0}` is a double: write `{0}f` to make it a float", subject.quote(&literal.at)),
-        None if name == "abs" => "`abs` is for integers; for a float write `fabs`".to_owned(),
-        None => "give all the arguments one type, with a cast such as `(float)i` or `(int)n`; maths functions take floats".to_owned(),
     };
     diagnostic.help(help)
 }
