@@ -42,6 +42,7 @@ LAUNCHES = [
     ("a 128x128 matrix product", "%launch product(a, b, c, 128) global=128x128 local=16x16", 100),
     ("a map over 1,048,576 floats", "%launch map(in, out) global=1048576 local=256", 50),
 ]
+LARGE = ("a 256x256 matrix product", "%launch product(d, e, f, 256) global=256x256 local=16x16")
 OCLGRIND = ["oclgrind", "--data-races", "--uninitialized", "--build-options", "-cl-opt-disable"]
 STEPS = 200
 
@@ -75,6 +76,20 @@ def compare(kernel: Kernel, folder: Path, turns: int) -> bool:
     return is_met
 
 
+def profiles(kernel: Kernel, turns: int) -> bool:
+    """Whether each profile takes at most twice the time of its checked launch."""
+    kernel.ok("\n".join(f"%buffer float {name}[256][256] = random(4)" for name in "def"))
+    is_met = True
+    for title, launch in [*((title, launch) for title, launch, _ in LAUNCHES), LARGE]:
+        checked, profiled = (
+            statistics.median(seconds(kernel, cell, is_whole=False) for _ in range(turns))
+            for cell in (launch, launch.replace("%launch", "%profile"))
+        )
+        print(f"{title:32}{checked * 1e3:7.1f} ms  its profile {profiled / checked:.1f}x")
+        is_met &= profiled <= 2 * checked
+    return is_met
+
+
 def stencil(kernel: Kernel, side: int, turns: int) -> float:
     """The seconds that checking adds to a cell of many launches."""
     kernel.ok(f"%buffer float p[{side}][{side}] = random(1)\n%buffer float q[{side}][{side}]")
@@ -101,6 +116,7 @@ def main() -> None:
     ):
         kernel.ok(SETUP)
         is_met = compare(kernel, Path(folder) / "exported", turns)
+        is_met &= profiles(kernel, turns)
         is_met &= stencil(kernel, 64, 3) <= 1
         stencil(kernel, 1024, 3)
     raise SystemExit(not is_met)
