@@ -181,6 +181,22 @@ kernel void k(global int *a) {
     assert {3, 5} <= {cell.diagnostics[0].line, *cell.diagnostics[0].related_lines}
 
 
+@pytest.mark.parametrize("statement", ["out[i] = in[i]", "out[i] = in[4 - i]", "in[i] = out[i]"])
+@pytest.mark.parametrize("element", ["uchar", "int", "float"])
+@pytest.mark.device
+def test_an_unchecked_copy_past_both_ends_is_reported(kernel, element, statement):
+    cell = f"""%%opencl
+kernel void copy(global {element} *in, global {element} *out) {{
+    int i = get_global_id(0);
+    {statement};
+}}
+%buffer {element} in[5] = iota
+%buffer {element} out[5]
+%launch copy(in, out) global=8 check=off"""
+    written = statement.split("[")[0]
+    assert f"wrote {written}[5]" in kernel.run(cell).diagnostic("out-of-bounds").message
+
+
 def test_a_worker_is_replaced_after_a_stray_write_that_another_fault_hides(kernel):
     kernel.ok("""%%opencl
 kernel void k(global int *a, local int *b) {

@@ -9,9 +9,11 @@ use opencl3::memory::{Buffer, CL_MAP_READ, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_mem};
 use std::ptr;
 
-/// Read as any type this is an unlikely value, which almost any arithmetic changes. The length is
-/// a multiple of every device's alignment, as a sub-buffer's origin must be.
-static GUARD: [u8; 65536] = [0xc5; 65536];
+/// A zone's length: a multiple of every device's alignment, as a sub-buffer's origin must be.
+const GUARD: usize = 65536;
+/// Read as any type each gives an unlikely value, which almost any arithmetic changes. A job's
+/// memories take them in turn, or a plain copy from one zone to another would leave no mark.
+const FILLS: [u8; 8] = [0xc5, 0xc4, 0xc3, 0xc2, 0xc1, 0xc0, 0xbf, 0xbe];
 
 enum Store {
     /// The kernel gets the part between the guard zones, if there are any.
@@ -25,30 +27,38 @@ enum Store {
 pub struct Allocation {
     store: Store,
     pub size: usize,
+    fill: u8,
 }
 
 impl Allocation {
-    pub fn new(session: &Session, memory: &Memory, image: Option<&Image>) -> Result<Self> {
-        let size = memory.bytes;
+    /// `index` is the memory's place in its job.
+    pub fn new(
+        session: &Session,
+        index: usize,
+        memory: &Memory,
+        image: Option<&Image>,
+    ) -> Result<Self> {
+        let (size, fill) = (memory.bytes, FILLS[index % FILLS.len()]);
         if let Some(image) = image {
             return Ok(Allocation {
                 store: Store::Image(Pixels::new(&session.context, image)?),
                 size,
+                fill,
             });
         }
-        let guarded = memory.guarded && size + 2 * GUARD.len() <= session.largest_buffer;
-        let all = size + if guarded { 2 * GUARD.len() } else { 0 };
+        let guarded = memory.guarded && size + 2 * GUARD <= session.largest_buffer;
+        let all = size + if guarded { 2 * GUARD } else { 0 };
         // SAFETY: no host memory is shared.
         let whole =
             unsafe { Buffer::create(&session.context, CL_MEM_READ_WRITE, all, ptr::null_mut()) };
         let mut whole = whole.map_err(during("clCreateBuffer"))?;
-        for offset in [0, GUARD.len() + size].into_iter().filter(|_| guarded) {
-            write(&session.queue, &mut whole, offset, &GUARD)?;
+        for offset in [0, GUARD + size].into_iter().filter(|_| guarded) {
+            write(&session.queue, &mut whole, offset, &vec![fill; GUARD])?;
         }
         // SAFETY: the part lies within the whole.
-        let part = guarded.then(|| unsafe { whole.create_sub_buffer(0, GUARD.len(), size) });
+        let part = guarded.then(|| unsafe { whole.create_sub_buffer(0, GUARD, size) });
         let part = part.transpose().map_err(during("clCreateSubBuffer"))?;
-        Ok(Allocation { store: Store::Buffer { part, whole }, size })
+        Ok(Allocation { store: Store::Buffer { part, whole }, size, fill })
     }
 
     pub fn handle(&self) -> cl_mem {
@@ -59,7 +69,7 @@ impl Allocation {
     }
 
     fn guard(&self) -> usize {
-        if matches!(self.store, Store::Buffer { part: Some(_), .. }) { GUARD.len() } else { 0 }
+        if matches!(self.store, Store::Buffer { part: Some(_), .. }) { GUARD } else { 0 }
     }
 
     /// `read` fills a slice with the contents from an offset on.
@@ -128,10 +138,9 @@ impl Allocation {
 
 /// The write in a guard zone that is nearest to the first memory with any.
 pub fn stray(allocations: &[Allocation], queue: &CommandQueue) -> Result<Option<Stray>> {
-    let guard = GUARD.len();
     let zones = allocations.iter().enumerate().filter_map(|(memory, it)| match &it.store {
         Store::Buffer { part: Some(_), whole } => {
-            Some([guard + it.size, 0].map(|start| (memory, whole, start, vec![0; guard])))
+            Some([GUARD + it.size, 0].map(|start| (memory, whole, start, vec![0; GUARD])))
         }
         _ => None,
     });
@@ -142,16 +151,19 @@ pub fn stray(allocations: &[Allocation], queue: &CommandQueue) -> Result<Option<
         unsafe { queue.enqueue_read_buffer(whole, CL_NON_BLOCKING, *start, bytes, &[]) }.map(drop)
     });
     asked.and(queue.finish()).map_err(during("clEnqueueReadBuffer"))?;
-    let Some((memory, _, start, bytes)) = zones.iter().find(|(.., bytes)| *bytes != GUARD) else {
-        return Ok(None);
-    };
-    let is_changed = |byte: &u8| *byte != GUARD[0];
-    let at = if *start == 0 {
-        bytes.iter().rposition(is_changed)
-    } else {
-        bytes.iter().position(is_changed)
-    };
-    Ok(at.map(|at| Stray { memory: *memory, offset: (start + at) as isize - guard as isize }))
+    Ok(zones.iter().find_map(|(memory, _, start, bytes)| {
+        let fill = allocations[*memory].fill;
+        if *bytes == vec![fill; GUARD] {
+            return None;
+        }
+        let is_changed = |byte: &u8| *byte != fill;
+        let at = if *start == 0 {
+            bytes.iter().rposition(is_changed)
+        } else {
+            bytes.iter().position(is_changed)
+        };
+        Some(Stray { memory: *memory, offset: (start + at?) as isize - GUARD as isize })
+    }))
 }
 
 fn write(queue: &CommandQueue, buffer: &mut Buffer<u8>, offset: usize, bytes: &[u8]) -> Result<()> {

@@ -109,7 +109,7 @@ fn allocate(
             return Err(during("clSetKernelArg")(CL_INVALID_MEM_OBJECT));
         }
         (Some(known), _) => known,
-        (None, _) => Allocation::new(session, memory, images::of_memory(job, index))?,
+        (None, _) => Allocation::new(session, index, memory, images::of_memory(job, index))?,
     };
     allocation
         .upload(&session.queue, |offset, into| remote.read(index, offset, into))
@@ -196,7 +196,7 @@ struct Gauge {
 impl Gauge {
     fn new(session: &mut Session, code: &Code, name: &str) -> Result<Gauge> {
         let kernel = session.programs.kernel(&session.context, code, name)?;
-        let answer = [Allocation::new(session, &Memory::plain(size_of::<u64>()), None)?];
+        let answer = [Allocation::new(session, 0, &Memory::plain(size_of::<u64>()), None)?];
         bind(session, &kernel, 0, &Binding::Memory(0), &answer)?;
         Ok(Gauge { kernel, answer })
     }
