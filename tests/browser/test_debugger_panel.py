@@ -34,7 +34,8 @@ def test_a_breakpoint_steps_across_a_barrier_and_shows_each_work_item(tmp_path):
     with serve(cwd=tmp_path) as server, open_browser() as page:
         notebook = Notebook(page, server, "scan.ipynb")
         paused_line = page.locator(".jp-CodeCell .jp-DebuggerEditor-highlight")
-        variables = page.locator(".jp-DebuggerVariables-body")
+        # At each pause JupyterLab shows "Globals" for a moment, and then the frame's own scope.
+        variables = page.locator(".jp-DebuggerVariables-body.jp-debuggerVariables-local")
 
         def name(text):
             return variables.locator(".jp-DebuggerVariables-name").get_by_text(text, exact=True)
@@ -59,6 +60,9 @@ def test_a_breakpoint_steps_across_a_barrier_and_shows_each_work_item(tmp_path):
         expect(value("work-items here")).to_have_text("all 8")
         page.keyboard.press("F10")
         expect(paused_line).to_contain_text("tile[me] += left;")
+        page.keyboard.press("F10")
+        # The panel closes its rows when a pause's values arrive, so wait for one that has changed.
+        expect(value("local tile")).to_have_text("1, 2, 5, 7, 9, 11, 13, 15")
         name("left").click()
         # Work-item 1 should have read 1.
         expect(value("work-item 1")).to_have_text("0")
